@@ -1,0 +1,59 @@
+// From the source form to the machine form, for one target and one kind of launch.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/ir.hpp"
+
+namespace weft::ir {
+
+/// How item kernels are widened; see passes/map_items.cpp.
+struct Widening {
+  std::uint32_t bytes_in_flight = 0;  ///< What each thread should have loading at once. 0 turns widening off.
+  bool stage = false;                 ///< Exchange odd-sized items through group memory, so that accesses are dense.
+};
+
+/// What a back end can translate, and what it wants done for it.
+struct Target {
+  std::uint32_t subgroup_size = 1;  ///< At 1, subgroup operations are lowered away.
+  std::uint32_t max_shared_bytes = 0;
+  std::uint32_t max_argument_bytes = 0;
+  std::uint32_t max_access_bytes = 0;  ///< Neighbouring accesses are merged up to this size; 0 merges none.
+  Widening widening;
+
+  bool float64 = true;
+  bool int64_atomics = true;
+  bool narrow_memory = true;        ///< Reads and writes of 1 and 2 bytes.
+  bool float_atomic_add = false;    ///< On f32 in buffers.
+  bool f16_conversions = false;     ///< pack_f16 rounds to nearest even, and both ways keep denormals.
+  bool min_max_ignore_nan = false;  ///< Float min and max do as weft/op.hpp says.
+  bool fused_multiply_add = true;   ///< It is no slower than the two operations.
+  bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
+  bool cuts_loops = false;          ///< The driver silently ends all loops after a number of iterations.
+  bool check_everything = false;    ///< Unchecked accesses are checked too.
+};
+
+/// What a build assumes of one argument.
+struct Binding {
+  std::uint64_t spec = 0;      ///< The bits of a Spec.
+  std::uint8_t alignment = 1;  ///< Of a slice's address.
+  std::uint8_t residue = 0;    ///< An item slice's address at the first tile, modulo `wide_access_bytes`.
+  std::uint8_t alias = 0;      ///< The first parameter that is the same range; its own number if none is.
+  bool on_device = false;      ///< A value that is in device memory.
+};
+
+/// What a build assumes of its launches.
+struct Variant {
+  std::array<std::uint32_t, 3> threads = {1, 1, 1};
+  std::uint8_t grid_dimensions = 1;  ///< Axes past this many have one group.
+  bool folded = false;               ///< The grid is too large for the device, which runs another with as many groups.
+  std::vector<Binding> bindings;
+};
+
+constexpr std::uint32_t wide_access_bytes = 16;
+
+/// Throws Unsupported, naming what the target lacks, or CompileError.
+Module lower(const Module& source, const Variant& variant, const Target& target);
+
+}  // namespace weft::ir
