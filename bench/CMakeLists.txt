@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(weft-bench)
+weft_configure(weft-bench)
+weft_add_folders(weft-bench harness rows)
+target_include_directories(weft-bench PRIVATE . ../examples)
+target_link_libraries(weft-bench PRIVATE weft::weft CLI11::CLI11 fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+# Optimising CLI11 takes longer than compiling all the rest.
+set_source_files_properties(harness/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(WEFT_BENCH_PEERS)
+  add_subdirectory(peers)
+endif()
