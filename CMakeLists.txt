@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel")
+  # The hot code is generated at run time, so -O3 would buy only a slower build.
+  set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags for the Release build")
+endif()
 project(weft VERSION 0.1.0 DESCRIPTION "Portable GPU compute for C++20" LANGUAGES C CXX)
 
 option(WEFT_VULKAN "Build the Vulkan device" ON)
@@ -19,3 +24,4 @@ endif()
 if(WEFT_BENCH)
   add_subdirectory(bench)
 endif()
+include(cmake/install.cmake)

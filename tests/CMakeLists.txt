@@ -20,3 +20,8 @@ endfunction()
 
 weft_test_folder(runtime)
 weft_test_folder(algorithms)
+
+if(WEFT_VULKAN)
+  add_subdirectory(checks)
+endif()
+weft_test_on_one_device(package ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.sh ${PROJECT_BINARY_DIR} g++ clang++-19)

@@ -1,5 +1,42 @@
 # The devices that every test program runs on.
 
-function(weft_test_on_every_device name program)
-  add_test(NAME ${name} COMMAND ${program} ${ARGN})
+# weft_add_configuration(NAME DEVICE [VARIABLE=VALUE...])
+function(weft_add_configuration name device)
+  set_property(GLOBAL APPEND PROPERTY weft_configurations ${name})
+  set_property(GLOBAL PROPERTY weft_environment_${name} WEFT_DEVICE=${device} WEFT_TEST_DEVICES=${device} ${ARGN})
 endfunction()
+
+# weft_test_on(CONFIGURATION NAME PROGRAM [ARGUMENT...]) adds the test NAME.CONFIGURATION. PROGRAM may be a target.
+function(weft_test_on configuration name program)
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+  get_property(environment GLOBAL PROPERTY weft_environment_${configuration})
+  add_test(NAME ${name}.${configuration} COMMAND ${PROJECT_SOURCE_DIR}/tests/checks/run_checked.sh ${program} ${ARGN})
+  set_tests_properties(${name}.${configuration} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+# The same on the first configuration, for a test that is not about devices.
+function(weft_test_on_one_device name program)
+  get_property(configurations GLOBAL PROPERTY weft_configurations)
+  list(GET configurations 0 first)
+  weft_test_on(${first} ${name} ${program} ${ARGN})
+endfunction()
+
+function(weft_test_on_every_device name program)
+  get_property(configurations GLOBAL PROPERTY weft_configurations)
+  foreach(configuration IN LISTS configurations)
+    weft_test_on(${configuration} ${name} ${program} ${ARGN})
+  endforeach()
+endfunction()
+
+if(WEFT_VULKAN)
+  find_file(WEFT_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d
+            REQUIRED)
+  set(lavapipe VK_DRIVER_FILES=${WEFT_LAVAPIPE})
+  # A subgroup is one of lavapipe's vectors of 32-bit lanes.
+  weft_add_configuration(lavapipe8 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
+  weft_add_configuration(lavapipe4 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=128)
+  weft_add_configuration(lavapipe16 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=512)
+  weft_add_configuration(minimal vulkan,minimal ${lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
+endif()

@@ -1,0 +1,14 @@
+# A user's project. use_package.sh builds a copy of it against an installed Weft.
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES CXX)
+
+find_package(weft 0.1 REQUIRED)
+
+add_executable(kernels kernels.cpp)
+target_compile_options(kernels PRIVATE -O2 -Wall -Wextra -Wconversion -Werror)
+target_link_libraries(kernels PRIVATE weft::weft)
+
+if(TARGET weft::image_io)
+  add_executable(pictures pictures.cpp)
+  target_link_libraries(pictures PRIVATE weft::image_io)
+endif()

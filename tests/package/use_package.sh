@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# use_package.sh BUILD COMPILER...: installs a build, then builds and runs a user's project with each compiler.
+set -euxo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -r "$(dirname "$0")" "$scratch/user"
+cmake --install "$1" --prefix "$scratch/first" >/dev/null
+cd "$scratch"
+# Nothing may depend on where it was installed.
+mv first prefix
+
+for compiler in "${@:2}"; do
+  rm -rf build
+  cmake -S user -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+  cmake --build build
+  build/kernels
+  if [[ -e prefix/bin/weft ]]; then
+    build/pictures
+    prefix/bin/weft devices
+  fi
+done
