@@ -31,7 +31,8 @@
   X(asin, 1, real, same)             X(acos, 1, real, same)             X(atan, 1, real, same)                   \
   X(atan2, 2, real, same)            X(sinh, 1, real, same)             X(cosh, 1, real, same)                   \
   X(tanh, 1, real, same)             X(asinh, 1, real, same)            X(acosh, 1, real, same)                  \
-  X(atanh, 1, real, same)                                                                                        \
+  X(atanh, 1, real, same)            X(expm1, 1, real, same)            X(log1p, 1, real, same)                  \
+  X(cbrt, 1, real, same)             X(hypot, 2, real, same)            X(erf, 1, real, same)                    \
   /* Between a float and the bits of an f16 in the low half of a u32. Only lowering makes these. */              \
   X(pack_f16, 1, real, given)        X(unpack_f16, 1, integer, given)
 // clang-format on

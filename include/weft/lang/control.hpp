@@ -42,6 +42,7 @@ void subgroup_barrier(Where where = Where::current());
 
 namespace trace {
 void loop(Body body, Where where = Where::current());
+/// The step may be signed where the bounds are not.
 void for_(Value begin, Value end, Value step, FunctionRef<void(Value)> body, Where where = Where::current());
 }  // namespace trace
 
@@ -61,6 +62,15 @@ constexpr auto loop_index() {
   } else {
     return std::uint32_t{};
   }
+}
+
+/// An unsigned counter, too, may count down.
+template <class I, class Step>
+Value loop_step(const Step& step) {
+  if constexpr (Integer<Step> && std::is_signed_v<Step>) {
+    if (step < 0) return as<std::make_signed_t<I>>(step);
+  }
+  return as<I>(step);
 }
 
 }  // namespace detail
@@ -85,7 +95,8 @@ void for_(const Begin& begin, const End& end, const Step& step, F body, Where wh
   using I = decltype(detail::loop_index<F, Begin, End>());
   static_assert(detail::Integer<I>, "weft: for_ counts in integers");
   trace::at(where);
-  trace::for_(detail::as<I>(begin), detail::as<I>(end), detail::as<I>(step), [&](Value i) { body(Val<I>(i)); }, where);
+  trace::for_(
+      detail::as<I>(begin), detail::as<I>(end), detail::loop_step<I>(step), [&](Value i) { body(Val<I>(i)); }, where);
 }
 
 template <class Begin, class End, class F>

@@ -42,7 +42,9 @@ auto arithmetic(const A& a, const B& b) {
 template <Op op, class A, class B>
 auto shift(const A& a, const B& count) {
   static_assert(Integer<ScalarOf<A>> && Integer<ScalarOf<B>>, "weft: a shift needs integers");
-  using S = Promoted<ScalarOf<std::conditional_t<HostNumber<A>, B, A>>>;
+  // `1 << count` has the count's type, but `1ULL << count` must keep its own.
+  constexpr bool takes_count_type = HostNumber<A> && std::is_same_v<Promoted<A>, int>;
+  using S = Promoted<ScalarOf<std::conditional_t<takes_count_type, B, A>>>;
   return Val<Common<A, B, S>>(trace::compute(op, operand<S>(a), trace::convert(value_of(count), type_of<S>())));
 }
 

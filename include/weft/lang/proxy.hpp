@@ -76,7 +76,7 @@ class Val : public detail::Base<T, Val> {
   explicit Val(Value value) : Base({value}) {}
   explicit Val(const detail::Handle& handle) : Base(handle) {}
   Val(const Val&) = default;
-  Val& operator=(const Val&) = delete;  // A Val never changes: use a weft::Var.
+  Val& operator=(const Val&) = delete;  // A Val or a Global<const T> never changes: use a weft::Var.
 
   auto operator[](detail::Index index) const
     requires detail::Indexable<T>
@@ -100,6 +100,10 @@ class Ref : public detail::Base<T, Ref> {
   template <class X>
   void operator=(const X& x) && {
     this->weft_handle.place.store(detail::as<T>(x));
+  }
+  template <class X>
+  void operator=(const X& /*x*/) const& {
+    static_assert(sizeof(X) == 0, "weft: `auto v = x[i]` is a snapshot; assign to x[i], or copy it into a weft::Var");
   }
   void operator=(const Ref& other) && { this->weft_handle.place.store(detail::value_of(other)); }
 

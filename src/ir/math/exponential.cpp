@@ -24,6 +24,8 @@ struct Power {
   Expr n, excess;
 
   Expr times_two_to(int shift) const { return scale(excess + 1, shift == 0 ? n : n + shift); }
+  /// For an n that gives a normal number.
+  Expr less_one() const { return (power_of_two(n) * excess) + (power_of_two(n) - 1); }
 };
 
 Power power_of_e(Expr x) {
@@ -41,6 +43,12 @@ Expr exp2(Expr x) {
   x = clamp_magnitude(x, exponent_limit(x));
   const Expr n = apply(Op::round, x);
   return Power{n, small_expm1((x - n) * ln2)}.times_two_to(0);
+}
+
+Expr expm1(Expr x) {
+  constexpr double far = 40;  // Past this, either e^x or the 1 is lost in rounding.
+  const Power power = power_of_e(x);
+  return select(x > far, power.times_two_to(0), select(x < -far, -1, copy_sign(power.less_one(), x)));
 }
 
 Expr exp_of_sum(Expr high, Expr low) {
@@ -69,11 +77,10 @@ Expr cosh(Expr x) {
 
 Expr tanh(Expr x) {
   const Expr a = clamp_magnitude(abs(x), 20);
-  const auto [n, excess] = power_of_e(a + a);
-  const Expr expm1 = (power_of_two(n) * excess) + (power_of_two(n) - 1);
+  const Expr t = power_of_e(a + a).less_one();
   // Counting down from 1 keeps an approximate division from overshooting it.
-  const Expr is_large = expm1 > 2;
-  const Expr ratio = select(is_large, 2, expm1) / (expm1 + 2);
+  const Expr is_large = t > 2;
+  const Expr ratio = select(is_large, 2, t) / (t + 2);
   return times_sign(select(is_large, 1 - ratio, ratio), x);
 }
 

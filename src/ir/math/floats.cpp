@@ -27,7 +27,7 @@ std::vector<Polynomial> monic_chebyshev(std::size_t count, double middle, double
 // Lanczos's economisation: of all ways to cancel the highest term, a multiple of the Chebyshev polynomial of its degree
 // changes the sum least. The result is close to the minimax polynomial.
 Polynomial economize(const Series& series, double tolerance) {
-  constexpr int terms = 36;  // The slowest series here gains two bits a term.
+  constexpr int terms = 64;  // The slowest series here gains a bit a term.
   Polynomial polynomial;
   for (int k = 0; k < terms; ++k) polynomial.push_back(series.coefficient(k));
 

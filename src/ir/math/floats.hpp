@@ -33,6 +33,7 @@ Expr is_infinite(Expr x);
 Expr is_negative(Expr x);
 /// x, negated if the sign bit of `sign` is set.
 Expr times_sign(Expr x, Expr sign);
+inline Expr copy_sign(Expr x, Expr sign) { return times_sign(abs(x), sign); }
 
 /// 2 to the power of n, a float that is whole and gives a normal result.
 Expr power_of_two(Expr n);

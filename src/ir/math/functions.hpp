@@ -10,6 +10,7 @@ namespace weft::ir::math {
 
 Expr exp(Expr x);
 Expr exp2(Expr x);
+Expr expm1(Expr x);
 /// e to the power of `high + low`, a sum that has more digits than one float.
 Expr exp_of_sum(Expr high, Expr low);
 Expr sinh(Expr x);
@@ -18,12 +19,16 @@ Expr tanh(Expr x);
 
 Expr log(Expr x);
 Expr log2(Expr x);
+Expr log1p(Expr x);
 Expr asinh(Expr x);
 Expr acosh(Expr x);
 Expr atanh(Expr x);
 
-/// Handles NaNs itself, because pow(1, NaN) and pow(NaN, 0) are 1.
+Expr erf(Expr x);
+Expr cbrt(Expr x);
+/// These two handle NaNs themselves: pow(1, NaN) and pow(NaN, 0) are 1, and hypot(infinity, NaN) is infinite.
 Expr pow(Expr x, Expr y);
+Expr hypot(Expr x, Expr y);
 
 /// The magnitude of an angle as whole quarter turns and a rest within an eighth of a turn.
 struct Angle {

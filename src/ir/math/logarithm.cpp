@@ -27,7 +27,7 @@ Expr with_edge_cases(Expr x, const Binade& binade, Expr logarithm) {
   return select(binade.is_zero, -infinity, select(is_negative(x), not_a_number, finite_or_not));
 }
 
-/// log(1 + u) for a finite u >= 0, but log(2 * large) where `is_large`.
+/// log(1 + u) for a finite u > -1, but log(2 * large) where `is_large`.
 Expr log1p_or_log_twice(Expr u, Expr is_large, Expr large) {
   const Expr rounded = u + 1;
   Binade binade = binade_of(select(is_large, large, rounded));
@@ -52,6 +52,10 @@ Expr log2(Expr x) {
   const Binade binade = binade_of(x);
   const Expr fraction = (binade.offset + log_excess(binade.offset)) * std::numbers::log2e;
   return with_edge_cases(x, binade, fraction + binade.exponent);
+}
+
+Expr log1p(Expr x) {
+  return with_edge_cases(x + 1, binade_of(x + 1), copy_sign(log1p_or_log_twice(x, x.builder->truth(false), x), x));
 }
 
 Expr asinh(Expr x) {

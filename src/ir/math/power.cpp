@@ -1,3 +1,5 @@
+// Powers and roots.
+//
 // pow(x, y) = exp(y log x). The exponential magnifies an error in its argument several hundred times, so the logarithm
 // is kept as a sum of two floats, which holds half as many digits again as one.
 #include <cmath>
@@ -70,6 +72,26 @@ Expr pow(Expr x, Expr y) {
   const Expr real = select(is_odd, times_sign(magnitude, x), magnitude);
   const Expr is_one = (equal(y, 0) & ~is_nan(y)) | equal(bits_of(x), bits_of(like(x, 1)));
   return select(is_one, 1, select(is_complex | is_nan(x) | is_nan(y), not_a_number, real));
+}
+
+Expr cbrt(Expr x) {
+  const Expr a = abs(x);
+  const Expr guess = exp2(log2(a) * (1.0 / 3));
+  const Expr refined = guess - ((guess - (a / (guess * guess))) * (1.0 / 3));
+  return select(binade_of(a).is_zero | is_infinite(a), x, times_sign(refined, x));
+}
+
+Expr hypot(Expr x, Expr y) {
+  // Scaled, so that the larger square neither overflows nor underflows.
+  const double limit = std::ldexp(1, Format(x).bias / 3);
+  const double factor = std::ldexp(1, Format(x).bias * 3 / 4);
+  const Expr sum = abs(x) + abs(y);
+  const auto scaled = [&](Expr value, double if_large) {
+    return value * select(sum > limit, if_large, select(sum < 1 / limit, like(x, 1 / if_large), 1));
+  };
+  const auto square = [&](Expr value) { return scaled(value, 1 / factor) * scaled(value, 1 / factor); };
+  const Expr length = select(is_nan(x) | is_nan(y), not_a_number, scaled(sqrt(square(x) + square(y)), factor));
+  return select(is_infinite(x) | is_infinite(y), infinity, length);
 }
 
 }  // namespace weft::ir::math

@@ -19,6 +19,7 @@ class ExpandMath : public Rewriter {
     const Expr y = operand(node, node.operands.size() - 1);
     if (node.op == Op::rsqrt) return 1 / math::sqrt(x);
     if (node.op == Op::pow) return math::pow(x, y);
+    if (node.op == Op::hypot) return math::hypot(x, y);
     const Expr result = expand(node.op, x, y);
     if (!result) return copy(node);
     return in.fast_math ? result : select(math::is_nan(x) | math::is_nan(y), math::not_a_number, result);
@@ -26,7 +27,7 @@ class ExpandMath : public Rewriter {
 
   // For the others, Vulkan bounds only the absolute error, or only on a short range, or allows thousands of ulps.
   bool left_to_device(const Node& node) const {
-    if (!target_.math_unit || node.type != Type::f32 || node.op == Op::rem) return false;
+    if (!target_.math_unit || node.type != Type::f32 || node.op == Op::rem || node.op > Op::atanh) return false;
     // A device's pow is undefined for a negative base, which is too common a case to lose even to fast math.
     return node.op == Op::rsqrt || node.op == Op::exp2 || (in.fast_math && node.op != Op::pow);
   }
@@ -52,6 +53,10 @@ class ExpandMath : public Rewriter {
       case Op::asinh: return math::asinh(x);
       case Op::acosh: return math::acosh(x);
       case Op::atanh: return math::atanh(x);
+      case Op::expm1: return math::expm1(x);
+      case Op::log1p: return math::log1p(x);
+      case Op::cbrt: return math::cbrt(x);
+      case Op::erf: return math::erf(x);
       default: return {};
     }
   }
