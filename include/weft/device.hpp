@@ -76,6 +76,8 @@ class Device {
   /// By id, such as "vulkan:0"; "vulkan" is the best Vulkan device. Options follow after commas:
   /// "vulkan:0,minimal" hides all that Vulkan does not promise, to test portability.
   static Device open(std::string_view id);
+  /// The CPU: `open("host")`.
+  static Device host() { return open("host"); }
 
   const DeviceInfo& info() const;
   Counters counters() const;

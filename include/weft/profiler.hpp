@@ -2,16 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "weft/device.hpp"
 
 namespace weft {
-namespace runtime {
-struct Timeline;
-}  // namespace runtime
 
 struct KernelTime {
   std::string name;
@@ -37,7 +33,6 @@ class Profiler {
 
  private:
   Device device_;
-  std::shared_ptr<runtime::Timeline> timeline_;
 };
 
 }  // namespace weft

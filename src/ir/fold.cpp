@@ -63,6 +63,8 @@ Id fold_select(Expr condition, Expr a, Expr b) {
   if (const auto known = condition.constant()) return *known != 0 ? a : b;
   if (a.id == b.id) return a;
   if (condition.is(Op::bit_not)) return select(condition.operand(0), b, a);
+  if (a.is(Op::select) && a.operand(0).id == condition.id) return select(condition, a.operand(1), b);
+  if (b.is(Op::select) && b.operand(0).id == condition.id) return select(condition, a, b.operand(2));
   if (a.type() != Type::boolean) return 0;
   if (b.constant() == 0 || b.id == condition.id) return condition & a;
   if (a.constant() == 1 || a.id == condition.id) return condition | b;

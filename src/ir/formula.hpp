@@ -91,4 +91,12 @@ inline Expr from_word(Expr word, Type type) {
   return type == Type::boolean ? convert(bits, type) : bitcast(bits, type);
 }
 
+/// The group's place in the grid, over all axes, x first.
+inline Expr linear_group_id(Builder& b) {
+  Expr id = b.builtin(Builtin::group_id, 2);
+  for (const std::uint32_t axis : {1U, 0U})
+    id = (id * b.builtin(Builtin::groups, axis)) + b.builtin(Builtin::group_id, axis);
+  return id;
+}
+
 }  // namespace weft::ir

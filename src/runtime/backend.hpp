@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -81,6 +82,19 @@ class Backend {
   virtual void timestamp(Location to) = 0;
   /// Starts the open batch, which is not empty, and opens the next.
   virtual void submit(Ticket ticket) = 0;
+};
+
+/// A device that has been found.
+struct Candidate {
+  DeviceInfo info;
+  /// Takes the options of Device::open, and throws InvalidArgument for one that it does not know.
+  std::function<std::unique_ptr<Backend>(const std::vector<std::string>& options)> open;
+};
+
+/// What one back end finds on this machine.
+struct Discovery {
+  std::vector<Candidate> candidates;
+  std::string advice;  ///< Why there is none.
 };
 
 /// If the environment variable WEFT_DUMP names a folder, writes a file there that is named after the module.

@@ -21,7 +21,7 @@ struct Format {
 }  // namespace detail
 
 /// Writes a line to standard output, by the time of the next wait or read. Values may be of any device type.
-/// One launch keeps 1 MiB of values, and says how many lines it dropped after that.
+/// One launch keeps 1 MiB of values, and says so if it dropped lines after that.
 template <class... X>
 void print(detail::Format format, const X&... values) {
   trace::at(format.where);

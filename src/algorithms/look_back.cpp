@@ -1,0 +1,179 @@
+// A state is cut into cells, each an atomic with half its bits for the value and half for the status. So it needs no
+// ordering: when all the cells of a state show one status, they hold one value.
+#include "algorithms/look_back.hpp"
+
+namespace weft::algorithms {
+namespace {
+
+/// The first cells of the states.
+enum Header : std::uint8_t { ticket_cell, fallback_cell, header_cells = 32 };
+
+Type cell_type(const LookBackTuning& tuning) { return tuning.wide_cells ? Type::u64 : Type::u32; }
+
+std::uint32_t cells_in_state(Type total, const LookBackTuning& tuning) {
+  return static_cast<std::uint32_t>((total.size() + 3) / 4 * (tuning.wide_cells ? 1 : 2));
+}
+
+Count count_up(Place cell) {
+  return Count(trace::convert(cell.atomic(AtomicOp::add, trace::convert(untyped(1), cell.type())), Type::u32));
+}
+
+}  // namespace
+
+AnySlice allocate_tile_states(const Device& device, Type total, std::uint32_t tiles, const LookBackTuning& tuning) {
+  return AnyBuffer::zeros(device, cell_type(tuning),
+                          header_cells + (std::size_t{tiles} * cells_in_state(total, tuning)));
+}
+
+std::uint64_t count_fallbacks(const AnySlice& states) {
+  return states.slice(fallback_cell, 1).bitcast(Type::u32).as<std::uint32_t>().to_vector()[0];
+}
+
+LookBack::LookBack(Type total, const Operator& op, const LookBackTuning& tuning)
+    : type_(total),
+      op_(op),
+      tuning_(tuning),
+      cell_type_(cell_type(tuning)),
+      cells_(cells_in_state(total, tuning)),
+      states_(trace::parameter(ParameterKind::global, cell_type_, true)) {}
+
+Count LookBack::claim_tile() const {
+  if (!tuning_.tickets) return Thread().group_id();
+  Var<std::uint32_t> ticket;
+  if_(Thread().thread_id() == 0, [&] { ticket = count_up(states_.element(untyped(+ticket_cell))); });
+  return group_broadcast(ticket);
+}
+
+Place LookBack::cell(const Count& tile, std::uint32_t index) const {
+  return states_.element(untyped((tile * cells_) + (header_cells + index)));
+}
+
+void LookBack::publish(const Count& tile, Status status, Value value) const {
+  const std::vector<Value> words = trace::words_of(value);
+  for (std::uint32_t i = 0; i < cells_; ++i) {
+    const Value bits = tuning_.wide_cells
+                           ? untyped(cast<std::uint64_t>(Count(words[i])) | (std::uint64_t{status} << 32))
+                           : untyped(((Count(words[i / 2]) >> (i % 2 * 16)) & 0xffff) | (status << 16));
+    cell(tile, i).atomic(AtomicOp::store, bits);
+  }
+}
+
+LookBack::State LookBack::read(const Count& tile, const Count& distance) const {
+  const Val<bool> exists = distance <= tile;
+  std::vector<Value> words;
+  Var<std::uint32_t> status;
+  for (std::uint32_t i = 0; i < cells_; ++i) {
+    const Value bits = cell(weft::select(exists, tile - distance, 0), i).atomic(AtomicOp::load);
+    const Count low(trace::convert(bits, Type::u32));
+    const Count seen = tuning_.wide_cells ? cast<std::uint32_t>(Val<std::uint64_t>(bits) >> 32) : low >> 16;
+    status = i == 0 ? seen : weft::select(seen == status, seen, +missing);
+    if (tuning_.wide_cells || i % 2 == 0) {
+      words.push_back(untyped(low));
+    } else {
+      words.back() = untyped((Count(words.back()) & 0xffff) | (low << 16));
+    }
+  }
+  return {untyped(weft::select(exists, status, +has_prefix)),
+          select(exists, trace::from_words(type_, words), op_.identity(type_))};
+}
+
+/// Run by one subgroup. It leaves `progress` alone if it runs out of patience.
+void LookBack::poll(const Count& tile, const Progress& progress) const {
+  const Thread t;
+  for_(0, tuning_.patience, [&](const Count& /*attempt*/) {
+    // The nearest state that is not a plain total ends the search: twice its distance, plus 1 if it is missing.
+    std::vector<State> window;
+    Var<std::uint32_t> nearest = ~0U;
+    for (std::uint32_t row = 0; row < tuning_.depth; ++row) {
+      const Count distance = (t.subgroup_threads() * row) + t.subgroup_thread_id() + 1;
+      const Count status(window.emplace_back(read(tile, distance)).status);
+      nearest = min(nearest,
+                    weft::select(status == +has_total, ~0U, (2 * distance) + cast<std::uint32_t>(status == +missing)));
+    }
+    const Count end = subgroup_reduce(nearest, ops::min);
+    if_(end % 2 == 0, [&] {
+      progress.sum.store(fold_window(window, end / 2));
+      progress.next.store(untyped(tile));
+      break_();
+    });
+  });
+}
+
+Value LookBack::fold_window(const std::vector<State>& window, const Count& reach) const {
+  constexpr std::uint32_t unrolled_lanes = 8;
+  const Thread t;
+  const Count lanes = t.subgroup_threads();
+  const Value identity = op_.identity(type_);
+  const Place sum = trace::variable(identity);
+  const bool any_order = op_.is_built_in() && !type_.is_float();
+  for (auto row = static_cast<std::uint32_t>(window.size()); row-- > 0;) {
+    const Value value = select((lanes * row) + t.subgroup_thread_id() < reach, window[row].value, identity);
+    if (any_order) {
+      sum.store(op_(sum.load(), value));
+      continue;
+    }
+    const Count steps = (min(max(reach, lanes * row) - (lanes * row), lanes) + unrolled_lanes - 1) / unrolled_lanes;
+    for_(0, steps, [&](const Count& step) {
+      for (std::uint32_t i = unrolled_lanes; i-- > 0;) {
+        const Count lane = ((steps - 1 - step) * unrolled_lanes) + i;
+        if_(i < lanes, [&] { sum.store(op_(sum.load(), trace::shuffle(value, untyped(lane)))); });
+      }
+    });
+  }
+  return any_order ? trace::subgroup_collective(Collective::reduce, op_.built_in(), sum.load()) : sum.load();
+}
+
+void LookBack::find_nearest_prefix(const Count& tile, const Progress& progress) const {
+  for_(1, tile + 2, [&](const Count& distance) {
+    const State state = read(tile, distance);
+    if_(Count(state.status) == +has_prefix, [&] {
+      progress.sum.store(state.value);
+      progress.next.store(untyped(tile + 1 - distance));
+      break_();
+    });
+  });
+}
+
+/// The whole group walks the rest of the way, and waits for nobody.
+void LookBack::catch_up(const Count& tile, const Progress& progress, FunctionRef<Value(const Count&)> recompute) const {
+  const Thread t;
+  for_(Count(progress.next.load()), tile, [&](const Count& late) {
+    const State seen = read(tile, tile - late);
+    const Count status = group_broadcast(Count(seen.status));
+    const Place total = trace::variable(trace::group_broadcast(seen.value, 0, Where::current()));
+    if_(status == +missing, [&] {
+      total.store(recompute(late));
+      if_(t.thread_id() == 0, [&] { count_up(states_.element(untyped(+fallback_cell))); });
+    });
+    progress.sum.store(select(status == +has_prefix, total.load(), op_(progress.sum.load(), total.load())));
+  });
+}
+
+Value LookBack::before(const Count& tile, Value total, FunctionRef<Value(const Count&)> recompute) const {
+  const Thread t;
+  const Val<bool> leads = t.thread_id() == 0;
+  const auto shared_cell = [](Type type) { return trace::shared(type, untyped(1U), false).element(untyped(0U)); };
+  const Progress told{shared_cell(Type::u32), shared_cell(type_)};
+
+  if_(t.subgroup_id() == 0, [&] {
+    if_(leads, [&] { publish(tile, has_total, total); });
+    const Progress found{trace::variable(untyped(~0U)), trace::variable(op_.identity(type_))};
+    poll(tile, found);
+    if_(leads, [&] {
+      if_(Count(found.next.load()) != tile, [&] { find_nearest_prefix(tile, found); });
+      if_(Count(found.next.load()) == tile, [&] { publish(tile, has_prefix, op_(found.sum.load(), total)); });
+      told.next.store(found.next.load());
+      told.sum.store(found.sum.load());
+    });
+  });
+  barrier();
+
+  const Progress progress{trace::variable(trace::assume_uniform(told.next.load())), trace::variable(told.sum.load())};
+  if_(Count(progress.next.load()) != tile, [&] {
+    catch_up(tile, progress, recompute);
+    if_(leads, [&] { publish(tile, has_prefix, op_(progress.sum.load(), total)); });
+  });
+  return progress.sum.load();
+}
+
+}  // namespace weft::algorithms

@@ -1,0 +1,61 @@
+// How a tile learns the total of the tiles before it, in the same pass that computes them.
+//
+// Each tile publishes its own total, and then its prefix: the total up to its end. It finds its prefix by folding
+// its predecessors' totals onto the nearest prefix, from left to right, so that floats come out the same whichever
+// that was. Not every device lets one group wait for another, so after a bounded number of polls a group works out
+// the missing totals for itself (Smith, Levien and Owens, "Decoupled Fallback", SPAA 2025).
+#pragma once
+
+#include "algorithms/tuning.hpp"
+#include "weft/buffer.hpp"
+
+namespace weft::algorithms {
+
+/// The memory for one launch.
+AnySlice allocate_tile_states(const Device& device, Type total, std::uint32_t tiles, const LookBackTuning& tuning);
+
+/// How many totals a launch worked out twice. It waits for the launch.
+std::uint64_t count_fallbacks(const AnySlice& states);
+
+class LookBack {
+ public:
+  /// Declares the kernel's next parameter, for the states.
+  LookBack(Type total, const Operator& op, const LookBackTuning& tuning);
+
+  /// The number of this group's tile.
+  Count claim_tile() const;
+  /// Publishes `total`, and gives the total of all earlier tiles. All threads of the group call it together.
+  /// `recompute(tile)` must give the same bits that that tile publishes.
+  Value before(const Count& tile, Value total, FunctionRef<Value(const Count&)> recompute) const;
+
+ private:
+  enum Status : std::uint8_t { missing, has_total, has_prefix };
+  struct State {
+    Value status;
+    Value value;
+  };
+  /// `sum` is the total of the tiles before `next`.
+  struct Progress {
+    Place next;
+    Place sum;
+  };
+
+  Place cell(const Count& tile, std::uint32_t index) const;
+  void publish(const Count& tile, Status status, Value value) const;
+  /// Of the tile `distance` before this one. Before the first tile stands the identity, as a prefix.
+  State read(const Count& tile, const Count& distance) const;
+
+  void poll(const Count& tile, const Progress& progress) const;
+  Value fold_window(const std::vector<State>& window, const Count& reach) const;
+  void find_nearest_prefix(const Count& tile, const Progress& progress) const;
+  void catch_up(const Count& tile, const Progress& progress, FunctionRef<Value(const Count&)> recompute) const;
+
+  Type type_;
+  Operator op_;
+  LookBackTuning tuning_;
+  Type cell_type_;
+  std::uint32_t cells_;
+  Place states_;
+};
+
+}  // namespace weft::algorithms

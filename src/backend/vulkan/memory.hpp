@@ -1,0 +1,16 @@
+// A block is one VkDeviceMemory with one VkBuffer over all of it.
+#pragma once
+
+#include <bit>
+
+#include "backend/vulkan/logical_device.hpp"
+#include "runtime/backend.hpp"
+
+namespace weft::vulkan {
+
+runtime::Block allocate_block(const LogicalDevice& device, std::uint64_t size, runtime::MemoryKind kind);
+void free_block(const LogicalDevice& device, const runtime::Block& block);
+
+inline VkBuffer buffer_of(runtime::Location location) { return std::bit_cast<VkBuffer>(location.block->handles[0]); }
+
+}  // namespace weft::vulkan

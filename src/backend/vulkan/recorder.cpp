@@ -1,0 +1,97 @@
+#include "backend/vulkan/recorder.hpp"
+
+#include <utility>
+
+#include "backend/vulkan/memory.hpp"
+
+namespace weft::vulkan {
+namespace {
+
+constexpr std::uint32_t timestamp_slots = 256;
+
+constexpr std::array<VkPipelineStageFlags, 2> stage_bits{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                                         VK_PIPELINE_STAGE_TRANSFER_BIT};
+constexpr std::array<VkAccessFlags, 2> stage_writes{VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+constexpr std::array<VkAccessFlags, 2> stage_reads{VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+
+Owned<VkQueryPool> create_timestamps(const LogicalDevice& device) {
+  auto info = tagged<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
+  info.queryType = VK_QUERY_TYPE_TIMESTAMP;
+  info.queryCount = timestamp_slots;
+  return {device, device.vk.CreateQueryPool, device.vk.DestroyQueryPool, info, "create a query pool"};
+}
+
+}  // namespace
+
+Recorder::Recorder(const LogicalDevice& device, VkPipelineLayout layout)
+    : device_(device), layout_(layout), timestamps_(create_timestamps(device)) {}
+
+void Recorder::begin(VkCommandBuffer commands) {
+  commands_ = commands;
+  bound_ = VK_NULL_HANDLE;
+  in_buffer_ = 0;
+}
+
+VkCommandBuffer Recorder::end() {
+  emit_barrier(in_buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  return std::exchange(commands_, nullptr);
+}
+
+void Recorder::barrier() {
+  for (VkPipelineStageFlags& owed : owed_) owed |= since_barrier_;
+  since_barrier_ = 0;
+}
+
+void Recorder::enter(Stage stage) {
+  if (owed_[stage] != 0)
+    emit_barrier(std::exchange(owed_[stage], 0), stage_bits[stage], stage_reads[stage] | stage_writes[stage]);
+  since_barrier_ |= stage_bits[stage];
+  in_buffer_ |= stage_bits[stage];
+}
+
+void Recorder::emit_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access) {
+  auto barrier = tagged<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  for (const Stage stage : {compute, transfer}) {
+    if ((from & stage_bits[stage]) != 0) barrier.srcAccessMask |= stage_writes[stage];
+  }
+  barrier.dstAccessMask = access;
+  device_.vk.CmdPipelineBarrier(commands_, from, to, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+void Recorder::dispatch(VkPipeline pipeline, runtime::Groups groups, std::span<const std::byte> arguments) {
+  const DeviceFunctions& vk = device_.vk;
+  enter(compute);
+  if (pipeline != std::exchange(bound_, pipeline))
+    vk.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+  if (!arguments.empty()) {
+    vk.CmdPushConstants(commands_, layout_, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                        static_cast<std::uint32_t>(arguments.size()), arguments.data());
+  }
+  vk.CmdDispatch(commands_, groups[0], groups[1], groups[2]);
+}
+
+void Recorder::copy(runtime::Location from, runtime::Location to, std::uint64_t size) {
+  enter(transfer);
+  const VkBufferCopy region{from.offset, to.offset, size};
+  device_.vk.CmdCopyBuffer(commands_, buffer_of(from), buffer_of(to), 1, &region);
+}
+
+void Recorder::fill(runtime::Location to, std::uint64_t size, std::uint32_t word) {
+  enter(transfer);
+  device_.vk.CmdFillBuffer(commands_, buffer_of(to), to.offset, size, word);
+}
+
+void Recorder::timestamp(runtime::Location to) {
+  const DeviceFunctions& vk = device_.vk;
+  const std::uint32_t slot = next_timestamp_++ % timestamp_slots;
+  // The barriers keep the kernel between two timestamps from overlapping any other work.
+  barrier();
+  enter(transfer);
+  vk.CmdResetQueryPool(commands_, timestamps_.handle, slot, 1);
+  vk.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.handle, slot);
+  vk.CmdCopyQueryPoolResults(commands_, timestamps_.handle, slot, 1, buffer_of(to), to.offset, sizeof(std::uint64_t),
+                             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+  barrier();
+}
+
+}  // namespace weft::vulkan

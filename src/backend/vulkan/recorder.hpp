@@ -1,0 +1,44 @@
+// Writes commands into a command buffer, with the narrowest barriers that do.
+#pragma once
+
+#include "backend/vulkan/logical_device.hpp"
+#include "runtime/backend.hpp"
+
+namespace weft::vulkan {
+
+class Recorder {
+ public:
+  Recorder(const LogicalDevice& device, VkPipelineLayout layout);
+
+  /// Barriers carry over from one command buffer to the next.
+  void begin(VkCommandBuffer commands);
+  /// Makes the results visible to the host, and gives the command buffer back.
+  VkCommandBuffer end();
+  bool is_open() const { return commands_ != nullptr; }
+
+  void dispatch(VkPipeline pipeline, runtime::Groups groups, std::span<const std::byte> arguments);
+  void copy(runtime::Location from, runtime::Location to, std::uint64_t size);
+  void fill(runtime::Location to, std::uint64_t size, std::uint32_t word);
+  void timestamp(runtime::Location to);
+  void barrier();
+
+ private:
+  enum Stage : std::uint8_t { compute, transfer };
+
+  /// Emits what the barriers so far owe to a command of this stage.
+  void enter(Stage stage);
+  void emit_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access);
+
+  const LogicalDevice& device_;
+  VkPipelineLayout layout_;
+  Owned<VkQueryPool> timestamps_;
+  std::uint32_t next_timestamp_ = 0;
+
+  VkCommandBuffer commands_ = nullptr;
+  VkPipeline bound_ = VK_NULL_HANDLE;
+  VkPipelineStageFlags in_buffer_ = 0;
+  VkPipelineStageFlags since_barrier_ = 0;
+  std::array<VkPipelineStageFlags, 2> owed_ = {};  // By stage: those that it has yet to wait for.
+};
+
+}  // namespace weft::vulkan

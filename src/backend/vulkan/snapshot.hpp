@@ -1,0 +1,39 @@
+// What a physical device can do, read once.
+#pragma once
+
+#include "backend/vulkan/instance.hpp"
+#include "ir/lower.hpp"
+#include "weft/device.hpp"
+
+namespace weft::vulkan {
+
+/// What the SPIR-V may rely on, beyond what ir::Target says.
+struct SpirvFeatures {
+  bool memory_model = false;
+  bool preserve_special_f32 = false;  ///< Signed zeros, infinities and NaNs.
+  bool preserve_special_f64 = false;
+};
+
+struct Snapshot {
+  VkPhysicalDevice physical = nullptr;
+  DeviceInfo info;
+  SpirvFeatures spirv;
+  bool can_fix_subgroup_size = false;
+  bool can_require_full_subgroups = false;
+  bool is_portability_subset = false;
+  bool cuts_loops = false;
+  std::uint32_t queue_family = 0;
+  double nanoseconds_per_tick = 0;  ///< 0 without timestamps.
+  VkPhysicalDeviceMemoryProperties memory = {};
+  ir::Hash compiler;  ///< Changes with the hardware and the driver.
+};
+
+Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::size_t number);
+
+/// Hides all that Vulkan 1.2 does not promise.
+Snapshot narrowed_to_minimum(Snapshot snapshot);
+
+/// How kernels are to be lowered for the device.
+ir::Target choose_target(const Snapshot& snapshot);
+
+}  // namespace weft::vulkan

@@ -1,0 +1,34 @@
+// Memory: arrays, reads, writes, atomics and barriers, under the memory model that the kernel needs.
+#pragma once
+
+#include <set>
+
+#include "backend/vulkan/snapshot.hpp"
+#include "backend/vulkan/spirv/writer.hpp"
+
+namespace weft::vulkan::spirv {
+
+class Accesses {
+ public:
+  Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures& features);
+
+  spv::MemoryModel model() const { return vulkan_model_ ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450; }
+  Word declare_array(ir::Id id);
+  /// A read, write or update whose guard holds. It takes its operands already translated.
+  Word access(const ir::Node& node, const Words& operands);
+  void barrier(Scope scope);
+
+ private:
+  Word pointer(const ir::Node& node, const Words& operands, Type pointee);
+  Words memory_operands(const ir::Node& node) const;
+  Word update(const ir::Node& node, const Words& operands);
+  Word semantics(bool acquires, bool releases);
+
+  Writer& w_;
+  const ir::Module& module_;
+  std::set<ir::Id> wide_arrays_;        // Declared as vectors of four words.
+  std::set<std::uint64_t> exchanging_;  // Tags of the buffers through which threads may pass data without atomics.
+  bool vulkan_model_ = false;
+};
+
+}  // namespace weft::vulkan::spirv

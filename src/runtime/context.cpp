@@ -1,0 +1,51 @@
+#include "runtime/context.hpp"
+
+#include "weft/error.hpp"
+
+namespace weft::runtime {
+
+Context::Context(std::unique_ptr<Backend> device)
+    : backend(std::move(device)),
+      device_memory(*backend, MemoryKind::device),
+      host_memory(*backend, MemoryKind::host),
+      programs(*backend),
+      queue(*backend) {}
+
+Context::~Context() {
+  try {
+    finish(queue.latest());  // For the last prints.
+  } catch (const Error&) {   // NOLINT(bugprone-empty-catch): a lost device has nothing more to say.
+  }
+}
+
+Lease Context::allocate(std::uint64_t size, MemoryKind kind) {
+  Pool& pool = kind == MemoryKind::device ? device_memory : host_memory;
+  try {
+    return pool.allocate(size);
+  } catch (const OutOfMemory&) {
+    trim();
+    return pool.allocate(size);
+  }
+}
+
+void Context::finish(Ticket ticket) {
+  queue.wait(ticket);
+  reports.collect(ticket);
+}
+
+void Context::trim() {
+  finish(queue.latest());
+  device_memory.trim();
+  host_memory.trim();
+}
+
+Counters Context::counters() {
+  Counters counters{.launches = launches};
+  device_memory.add_to(counters);
+  host_memory.add_to(counters);
+  programs.add_to(counters);
+  queue.add_to(counters);
+  return counters;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,68 @@
+// An open device: a back end, and all that the runtime keeps for it.
+#pragma once
+
+#include "runtime/programs.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/reports.hpp"
+#include "weft/any_buffer.hpp"
+
+namespace weft::runtime {
+
+/// The launches that a Profiler has seen. Each has its first and last tick in host memory.
+struct Timeline {
+  std::mutex mutex;
+  std::vector<std::pair<const ir::Interface*, Lease>> launches;
+};
+
+class Context {
+ public:
+  explicit Context(std::unique_ptr<Backend> device);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  const DeviceInfo& info() const { return backend->info(); }
+  /// Before it throws OutOfMemory, it waits for queued work and frees what that was holding.
+  Lease allocate(std::uint64_t size, MemoryKind kind);
+  /// Waits for a batch, and collects the reports up to it.
+  void finish(Ticket ticket);
+  void trim();
+  Counters counters();
+
+  // In this order, so that the queue has finished before anything that its commands use is destroyed.
+  const std::unique_ptr<Backend> backend;
+  Pool device_memory;
+  Pool host_memory;
+  Programs programs;
+  Reports reports;
+  Timeline timeline;
+  Queue queue;
+
+  std::atomic<bool> profiling = false;
+  std::atomic<std::uint64_t> launches = 0;
+  std::atomic<std::uint64_t> allocations_made = 0;
+};
+
+/// The memory behind a buffer and its slices.
+class Allocation {
+ public:
+  Allocation(std::shared_ptr<Context> owner, std::uint64_t size)
+      : context(std::move(owner)),
+        id(++context->allocations_made),
+        memory(context->allocate(size, MemoryKind::device)) {}
+
+  const std::shared_ptr<Context> context;
+  const std::uint64_t id;
+  Lease memory;
+};
+
+inline Context& context_of(const AnySlice& slice) { return *slice.allocation().context; }
+inline Location location_of(const AnySlice& slice) {
+  return slice.allocation().memory.location() + slice.byte_offset();
+}
+inline Touch touch(const AnySlice& slice, bool writes) { return {&slice.allocation().memory.usage, writes}; }
+inline Region region_of(const AnySlice& slice) {
+  return {slice.allocation().id, slice.byte_offset(), slice.byte_offset() + slice.size_bytes()};
+}
+
+}  // namespace weft::runtime

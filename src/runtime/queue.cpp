@@ -1,0 +1,171 @@
+#include "runtime/queue.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "weft/error.hpp"
+
+namespace weft::runtime {
+namespace {
+
+// A submission costs the host as much as tens of commands, and a long one risks the driver's watchdog.
+constexpr std::uint32_t max_batch_commands = 64;
+constexpr std::uint64_t max_batch_bytes = std::uint64_t{8} << 30;
+/// This much work outlasts a submission, so it starts at once unless the device is busy anyway.
+constexpr std::uint64_t worthwhile_bytes = std::uint64_t{32} << 20;
+
+// How far the host may run ahead.
+constexpr Ticket max_batches_in_flight = 64;
+constexpr std::uint64_t max_kept_bytes = std::uint64_t{48} << 20;
+
+constexpr std::chrono::microseconds starter_period(150);
+/// Waking the starter costs a system call, so it keeps looking for a while after the last command.
+constexpr int starter_idle_periods = 100;
+
+}  // namespace
+
+Queue::~Queue() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  wake_starter_.notify_one();
+  if (starter_.joinable()) starter_.join();
+  try {
+    if (!failure_) submit();
+    backend_.wait(open_ - 1);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device runs nothing, so its memory can go.
+  }
+}
+
+void Queue::guarded(FunctionRef<void()> action) {
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    action();
+  } catch (const Error& error) {
+    // Earlier commands of the batch are gone with it, so no later result could be trusted.
+    failure_ = std::make_exception_ptr(DeviceLost(error.what()));
+    std::rethrow_exception(failure_);
+  }
+}
+
+Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, FunctionRef<void(Ticket)> record) {
+  const std::scoped_lock lock(mutex_);
+  const Ticket ticket = open_;
+  guarded([&] {
+    const bool conflicts = std::ranges::any_of(touches, [&](const Touch& touch) {
+      return touch.usage->write_epoch == epoch_ || (touch.writes && touch.usage->read_epoch == epoch_);
+    });
+    if (conflicts) {
+      backend_.barrier();
+      ++epoch_;
+    }
+    for (const Touch& touch : touches) {
+      (touch.writes ? touch.usage->write_epoch : touch.usage->read_epoch) = epoch_;
+      touch.usage->ticket = ticket;
+    }
+    record(ticket);
+    ++open_commands_;
+    open_bytes_ += bytes;
+    const bool is_full = open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
+    if (is_full || (open_bytes_ >= worthwhile_bytes && backend_.completed() + 2 >= open_)) submit();
+  });
+  if (open_commands_ == 0) return ticket;
+  if (!starter_.joinable()) starter_ = std::thread(&Queue::start_idle_batches, this);
+  if (std::exchange(starter_asleep_, false)) wake_starter_.notify_one();
+  return ticket;
+}
+
+void Queue::submit() {
+  if (open_commands_ == 0) return;
+  if (open_ - known_done_ > max_batches_in_flight) {
+    backend_.wait(open_ - max_batches_in_flight);
+    known_done_ = backend_.completed();
+    release_kept(known_done_);
+  }
+  backend_.submit(open_);
+  ++open_;
+  open_commands_ = 0;
+  open_bytes_ = 0;
+}
+
+void Queue::start_idle_batches() {
+  std::unique_lock lock(mutex_);
+  Ticket last_seen = 0;  // A batch that is still open a period later is started.
+  int idle_periods = 0;
+  while (!closing_ && !failure_) {
+    if (open_commands_ != 0 && open_ == last_seen) {
+      try {
+        guarded([&] { submit(); });
+      } catch (const DeviceLost&) {
+        return;  // The next call on the queue throws it.
+      }
+    }
+    const Ticket latest = open_commands_ != 0 ? open_ : open_ - 1;
+    idle_periods = latest == std::exchange(last_seen, latest) ? idle_periods + 1 : 0;
+    if (idle_periods < starter_idle_periods) {
+      wake_starter_.wait_for(lock, starter_period);
+    } else {
+      starter_asleep_ = true;
+      wake_starter_.wait(lock, [&] { return !starter_asleep_ || closing_; });
+    }
+  }
+}
+
+void Queue::keep(Lease memory, Ticket ticket) {
+  std::unique_lock lock(mutex_);
+  kept_bytes_ += memory.size();
+  kept_.emplace_back(ticket, std::move(memory));
+  if (failure_) return;
+  release_kept(backend_.completed());
+  while (kept_bytes_ > max_kept_bytes) {
+    const Ticket oldest = kept_.front().first;
+    lock.unlock();
+    wait(oldest);
+    lock.lock();
+  }
+}
+
+void Queue::release_kept(Ticket completed) {
+  for (; !kept_.empty() && kept_.front().first <= completed; kept_.pop_front())
+    kept_bytes_ -= kept_.front().second.size();
+}
+
+Ticket Queue::latest() {
+  const std::scoped_lock lock(mutex_);
+  return open_commands_ != 0 ? open_ : open_ - 1;
+}
+
+void Queue::start(Ticket ticket) {
+  const std::scoped_lock lock(mutex_);
+  guarded([&] {
+    if (ticket == open_) submit();
+  });
+}
+
+bool Queue::is_done(Ticket ticket) {
+  start(ticket);
+  return backend_.completed() >= ticket;
+}
+
+void Queue::wait(Ticket ticket) {
+  start(ticket);
+  try {
+    backend_.wait(ticket);
+  } catch (const Error&) {
+    const std::scoped_lock lock(mutex_);
+    guarded([] { throw; });
+  }
+  const std::scoped_lock lock(mutex_);
+  known_done_ = std::max(known_done_, ticket);
+  release_kept(known_done_);
+}
+
+void Queue::add_to(Counters& counters) {
+  const std::scoped_lock lock(mutex_);
+  counters.barriers += epoch_ - 1;
+  counters.submissions += open_ - 1;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,67 @@
+// Program order on a device: barriers where commands conflict, and batches that start without being waited for.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <thread>
+
+#include "runtime/pool.hpp"
+#include "weft/function_ref.hpp"
+
+namespace weft::runtime {
+
+/// Memory that a command reads, or writes.
+struct Touch {
+  Usage* usage;
+  bool writes;
+};
+
+/// Safe from many threads. Once the back end has failed to record or submit, every call throws DeviceLost.
+class Queue {
+ public:
+  explicit Queue(Backend& backend) : backend_(backend) {}
+  /// Finishes the queued work.
+  ~Queue();
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  /// Calls `record(ticket)` to add a command to the open batch, after a barrier if it needs one.
+  /// `bytes` is roughly how much memory the command moves, as a measure of its time.
+  Ticket enqueue(std::span<const Touch> touches, std::uint64_t bytes, FunctionRef<void(Ticket)> record);
+  /// Holds host memory until a batch is done with it. It waits when too much is held.
+  void keep(Lease memory, Ticket ticket);
+
+  /// The batch that holds the latest command.
+  Ticket latest();
+  bool is_done(Ticket ticket);
+  void start(Ticket ticket);
+  void wait(Ticket ticket);
+  void add_to(Counters& counters);
+
+ private:
+  void submit();
+  void guarded(FunctionRef<void()> action);
+  void release_kept(Ticket completed);
+  void start_idle_batches();
+
+  Backend& backend_;
+  std::mutex mutex_;
+  std::exception_ptr failure_;
+  std::uint64_t epoch_ = 1;
+
+  Ticket open_ = 1;
+  Ticket known_done_ = 0;
+  std::uint32_t open_commands_ = 0;
+  std::uint64_t open_bytes_ = 0;
+
+  std::deque<std::pair<Ticket, Lease>> kept_;
+  std::uint64_t kept_bytes_ = 0;
+
+  std::thread starter_;
+  std::condition_variable wake_starter_;
+  bool starter_asleep_ = false;
+  bool closing_ = false;
+};
+
+}  // namespace weft::runtime
