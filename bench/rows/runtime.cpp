@@ -22,19 +22,24 @@ void copy_words(Run& run) {
 
 void multiply_add(Run& run) {
   constexpr uint32_t steps = 2048;
-  constexpr uint32_t unrolled = 128;
-  const Kernel count_up = [](Val<float> one, Item<float> item) {
-    Var<float> value = item;
+  constexpr uint32_t unrolled = 32;
+  // Independent chains, so that none waits for its own last result.
+  using Chains = std::array<float, 8>;
+  const Kernel count_up = [](Val<float> one, Item<Chains> item) {
+    std::array<Var<float>, Chains{}.size()> chains;
+    for (uint32_t i = 0; i < chains.size(); ++i) chains[i] = item[i];
     for_(0, steps / unrolled, [&](Val<uint32_t> /*round*/) {
-      for (uint32_t i = 0; i < unrolled; ++i) value = fma(value, one, 1.F);
+      for (uint32_t i = 0; i < unrolled; ++i) {
+        for (Var<float>& value : chains) value = fma(value, one, 1.F);
+      }
     });
-    item = value;
+    for (uint32_t i = 0; i < chains.size(); ++i) item[i] = chains[i];
   };
   const auto values = run.in_place<float>(run.size, random_exact);
   run.numbers["steps"] = steps;
   run.result.multiply_adds = static_cast<double>(run.size * steps);
   const auto right = [&](std::size_t i) { return values.result[i] == values.given[i] + steps; };
-  run.measure({[&] { count_up(1.F, values.device); }, [&] { expect_each(run.size, right); }});
+  run.measure({[&] { count_up(1.F, values.device.bitcast<Chains>()); }, [&] { expect_each(run.size, right); }});
 }
 
 void fill_words(Run& run) {
