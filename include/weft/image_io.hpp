@@ -1,4 +1,5 @@
 // Reading and writing JPEG, PNG, TIFF and WebP files. Link weft::image_io.
+// The first call starts libvips, and turns its cache of operations off.
 #pragma once
 
 #include <filesystem>
@@ -25,5 +26,8 @@ struct SaveOptions {
 /// Runs the chain, if it has filters, and writes the format that the file's extension names. Samples are scaled if
 /// the format cannot hold their type. The file appears whole or not at all.
 void save(const Chain& picture, const std::filesystem::path& file, const SaveOptions& options = {});
+
+/// Whether `save` would write samples of this type unscaled. Throws FileError if the extension names no format.
+bool format_holds(const std::filesystem::path& file, Type type);
 
 }  // namespace weft::image

@@ -1,0 +1,46 @@
+// The two ways to run a step. The images have one shape, are not empty, and do not overlap.
+#pragma once
+
+#include <optional>
+
+#include "image/step.hpp"
+
+namespace weft::image {
+
+/// The samples to each side of a strip that it reads, rounded up to keep accesses aligned.
+inline std::uint32_t halo_samples(std::uint32_t radius, std::uint32_t channels) {
+  return (radius * channels + 3) / 4 * 4;
+}
+
+/// What a group works on between two barriers. Each is a power of two.
+struct TileShape {
+  std::uint32_t threads;  ///< At least 32.
+  std::uint32_t columns;  ///< Of samples, that a thread filters downwards: up to 4, and whole pixels with alpha.
+  std::uint32_t run;      ///< Of samples, that a thread filters across: 4 to 32.
+  std::uint32_t rows;     ///< At least run / columns.
+
+  /// The samples in one row, halo included.
+  std::uint32_t span() const { return threads * columns; }
+  /// Padded so that threads with long runs in neighbouring rows meet different banks.
+  std::uint32_t pitch() const { return span() + (run > 4 ? 4 : 0); }
+  /// For two tiles, so that one can be filled while the other is read.
+  std::uint32_t shared_floats() const { return 2 * rows * pitch(); }
+};
+
+/// How `filter_in_strips` divides its work. Only the tile is compiled in.
+struct StripTuning {
+  TileShape tile;
+  std::uint32_t rows;       ///< The least that a strip writes. It grows to use whole tiles.
+  std::uint32_t alignment;  ///< Strips start at multiples of this many samples, which are whole runs.
+};
+
+/// Nothing if the radius is too large for one pass to pay.
+std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, const Shape& shape, std::uint32_t radius);
+
+/// One pass, unrolled for the radius.
+void filter_in_strips(const Step& step, const Image& source, const Image& destination, const StripTuning& tuning);
+
+/// For any radius, by way of a float image.
+void filter_in_two_passes(const Step& step, const Image& source, const Image& destination);
+
+}  // namespace weft::image

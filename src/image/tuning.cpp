@@ -1,0 +1,54 @@
+// The shapes that won bench/sweep_blur.cpp, and how they shrink to fit a device.
+#include <algorithm>
+
+#include "image/separable.hpp"
+
+namespace weft::image {
+namespace {
+
+struct Winner {
+  std::uint32_t radius;  ///< The largest that it serves.
+  StripTuning words;     ///< For 32-bit samples.
+  StripTuning narrow;
+};
+
+// A thread keeps 2 * radius * columns sums in registers, so larger radii get fewer columns.
+// clang-format off
+constexpr Winner winners[] = {
+    // {{threads, columns, run, rows}, rows, alignment}
+    { 4, {{128, 4, 4, 4},  28, 8}, {{128, 4, 16, 8},  56, 32}},
+    {16, {{128, 4, 4, 4}, 112, 8}, {{128, 4, 16, 8}, 112, 32}},
+    {32, {{256, 2, 8, 4}, 192, 8}, {{256, 2, 16, 8}, 192, 32}},
+};
+// clang-format on
+
+void shrink_to_fit(TileShape& tile, const Limits& limits) {
+  while (tile.threads > limits.threads) tile.threads /= 2;
+  while (tile.shared_floats() * sizeof(float) > limits.shared_bytes) {
+    tile.rows /= 2;
+    tile.run = std::min(tile.run, tile.rows * tile.columns);
+  }
+}
+
+/// A strip is one group's serial work, so a small image gets short ones, to keep the whole device busy.
+void shorten_to_fill(StripTuning& tuning, const DeviceInfo& device, const Shape& shape, std::uint32_t radius) {
+  const std::size_t wanted_groups = 4 * std::size_t{device.compute_units != 0 ? device.compute_units : 32};
+  const auto rows = static_cast<std::uint32_t>(shape.samples() / tuning.tile.span() / wanted_groups);
+  tuning.rows = std::min(tuning.rows, std::max(rows, (2 * radius) + 1));
+}
+
+}  // namespace
+
+std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, const Shape& shape, std::uint32_t radius) {
+  const auto* winner = std::ranges::find_if(winners, [&](const Winner& row) { return radius <= row.radius; });
+  if (winner == std::end(winners)) return std::nullopt;
+  StripTuning tuning = type.size() == 4 ? winner->words : winner->narrow;
+  shrink_to_fit(tuning.tile, device.limits);
+  const bool splits_pixels = shape.alpha && tuning.tile.columns < shape.channels;
+  const bool mostly_halo = 4 * halo_samples(radius, shape.channels) > tuning.tile.span();
+  if (splits_pixels || mostly_halo) return std::nullopt;
+  shorten_to_fill(tuning, device, shape, radius);
+  return tuning;
+}
+
+}  // namespace weft::image
