@@ -16,6 +16,9 @@ option(WEFT_BENCH_PEERS "Build those peers of weft-bench whose libraries are fou
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+if(WEFT_IMAGE_IO)
+  add_subdirectory(cli)
+endif()
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -20,6 +20,10 @@ endfunction()
 
 weft_test_folder(runtime)
 weft_test_folder(algorithms)
+weft_test_folder(image)
+if(WEFT_IMAGE_IO)
+  add_subdirectory(cli)
+endif()
 
 if(WEFT_VULKAN)
   add_subdirectory(checks)

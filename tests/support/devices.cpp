@@ -5,6 +5,8 @@
 #include <map>
 #include <sstream>
 
+#include "weft/image_io.hpp"
+
 namespace weft::test {
 namespace {
 
@@ -51,6 +53,7 @@ testing::AssertionResult throws(const std::function<void()>& action, const std::
 using Action = const std::function<void()>&;
 using Pieces = const std::vector<std::string>&;
 template testing::AssertionResult throws<InvalidArgument>(Action, Pieces);
+template testing::AssertionResult throws<image::FileError>(Action, Pieces);
 template testing::AssertionResult throws<CompileError>(Action, Pieces);
 template testing::AssertionResult throws<KernelFault>(Action, Pieces);
 template testing::AssertionResult throws<Unsupported>(Action, Pieces);

@@ -1,0 +1,6 @@
+add_executable(test-cli command_test.cpp files_test.cpp)
+weft_configure(test-cli)
+target_compile_options(test-cli PRIVATE -O0)
+target_link_libraries(test-cli PRIVATE weft-test-support weft::image_io PkgConfig::vips)
+add_dependencies(test-cli weft-command)
+weft_test_on_one_device(cli test-cli)
