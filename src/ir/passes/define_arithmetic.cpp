@@ -23,6 +23,19 @@ Expr divide(Op op, Expr a, Expr b) {
   return op == Op::div ? a / divisor : a - (a / divisor * divisor);
 }
 
+bool is_float_zero(Expr x) { return x.type().is_float() && x.constant() && to_double(x.type(), x.node().value) == 0; }
+
+/// Drivers fold a product or a quotient with a constant zero as if no float were infinite or a NaN.
+Expr with_constant_zero(Op op, Expr a, Expr b) {
+  const Type type = a.type();
+  const std::uint64_t infinity = identity(Op::min, type);
+  const std::uint64_t all_but_sign = highest_integer(bits_of(a).type()) >> 1;
+  const Expr other = bits_of(is_float_zero(b) ? a : b) & all_but_sign;
+  const Expr is_invalid = op == Op::div ? equal(other, 0) | (other > infinity) : other >= infinity;
+  const Expr sign = (bits_of(a) ^ bits_of(b)) & ~all_but_sign;
+  return bitcast(select(is_invalid, all_but_sign, sign | (op == Op::div && is_float_zero(b) ? infinity : 0)), type);
+}
+
 Expr float_to_integer(Expr x, Type type) {
   const double lowest = to_double(type, lowest_integer(type));
   const double past_highest = std::ldexp(1.0, static_cast<int>(type.bits()) - (type.is_signed() ? 1 : 0));
@@ -63,6 +76,13 @@ class DefineArithmetic : public Rewriter {
     const Expr x = operand(node, 0);
     const Expr y = map(node.operands.back());
     const Type type = y.type();
+    if ((node.op == Op::mul || node.op == Op::div || node.op == Op::fma) && !in.fast_math) {
+      const Expr second = operand(node, 1);
+      if (is_float_zero(x) || is_float_zero(second)) {
+        const Expr result = with_constant_zero(node.op, x, second);
+        return node.op == Op::fma ? result + y : result;
+      }
+    }
     switch (node.op) {
       case Op::div:
       case Op::rem: return type.is_float() ? copy(node) : Id{divide(node.op, x, y)};
