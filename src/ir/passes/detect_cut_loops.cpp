@@ -1,10 +1,13 @@
 // lavapipe before Mesa 25 gives all loops of a subgroup 65,535 iterations between them, and after that runs each
-// loop once. So a probe loop that should go round twice tells whether the loop before it may have been cut.
+// loop once. So a probe loop that should go round a few times tells whether the loop before it may have been cut.
 #include "ir/passes/passes.hpp"
 #include "ir/rewriter.hpp"
 
 namespace weft::ir {
 namespace {
+
+/// The driver may count a round ahead, so one round of a cut loop can look like two.
+constexpr std::uint32_t probe_rounds = 4;
 
 class DetectCutLoops : public Rewriter {
  public:
@@ -26,14 +29,14 @@ class DetectCutLoops : public Rewriter {
   void probe(std::uint32_t site) {
     b.set_site(site);
     // The address is even, but the driver cannot know it, and so cannot unroll the probe.
-    const Expr two = (convert(b.argument(Input::report), Type::u32) & 1) + 2;
+    const Expr limit = (convert(b.argument(Input::report), Type::u32) & 1) + probe_rounds;
     const Expr rounds = b.variable_holding(b.u32(0));
     b.inside(b.add_loop(), 0, [&] {
       const Expr count = b.load(rounds) + 1;
       b.store(rounds, count);
-      b.jump_if(count >= two, Code::break_);
+      b.jump_if(count >= limit, Code::break_);
     });
-    b.if_(b.load(rounds) < 2, [&] {
+    b.if_(b.load(rounds) < probe_rounds, [&] {
       const std::uint32_t message = b.add_message(
           "the driver ended this loop early: lavapipe before Mesa 25 allows 65,535 iterations for all loops of a "
           "subgroup",
