@@ -108,6 +108,7 @@ void trace::for_(Value begin, Value end, Value step, FunctionRef<void(Value)> bo
   const Type type = first.type();
   if (stride.constant() == 0) b.fail("the step of a for_ is 0");
   const Expr descends = stride < 0;
+  stride = ir::bitcast(stride, type);
   if (type.is_signed() && (descends | (first < 0)).constant() == 0) {
     // Counting unsigned tells the bounds checks that the index is never negative.
     first = bits_of(first);

@@ -34,7 +34,10 @@ void visit(ir::Expr value, std::size_t offset, FunctionRef<void(ir::Expr, std::s
 }
 
 void require_fit(bool fits, auto number, Type type) {
-  if (!fits) builder().fail(fmt::format("the host number {} does not fit in {}", number, type.name()));
+  // An operator cannot be told its line, so the site is that of the last index, declaration or branch.
+  if (!fits)
+    builder().fail(
+        fmt::format("the host number {}, on this line or soon after, does not fit in {}", number, type.name()));
 }
 
 }  // namespace

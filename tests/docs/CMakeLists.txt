@@ -1,0 +1,19 @@
+# Compiles and runs every C++ example in the README and in docs/.
+
+find_package(Python3 REQUIRED)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+
+add_executable(test-docs)
+weft_configure(test-docs)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${page} extract.py VERBATIM
+                     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${page} ${name}.cpp)
+  target_sources(test-docs PRIVATE ${name}.cpp)
+endforeach()
+
+# An example may name a result only to show its type.
+target_compile_options(test-docs PRIVATE -O0 -Wno-unused)
+target_compile_definitions(test-docs PRIVATE WEFT_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
+target_link_libraries(test-docs PRIVATE weft-test-support $<TARGET_NAME_IF_EXISTS:weft::image_io>)
+weft_test_on_one_device(docs test-docs)

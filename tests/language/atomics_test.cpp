@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "language/harness.hpp"
+
+namespace weft::test {
+namespace {
+
+constexpr U32 groups = 5;
+constexpr U32 threads = 40;
+constexpr U32 everyone = groups * threads;
+
+struct Account {
+  std::uint8_t flags;
+  float balance;
+  U32 visits;
+};
+WEFT_STRUCT(Account, flags, balance, visits);
+
+template <class T>
+void expect_no_update_is_lost(const Device& device) {
+  const auto results = in_groups<T>(device, groups, threads, 5, [](Thread t, Global<T> out) {
+    const auto x = cast<T>(t.global_id());
+    const Shared<T> ours(1);
+    atomic_add(out[0], x);
+    atomic_sub(out[1], 2);
+    atomic_min(out[2], 50 - x);
+    atomic_max(out[3], x - 50);
+    atomic_add(ours[0], x);
+    barrier();
+    if_(t.thread_id() == 0, [&] { atomic_add(out[4], atomic_load(ours[0])); });
+  });
+  EXPECT_THAT(results, ElementsAre(19900, -400, -149, 149, 19900));
+}
+
+WEFT_DEVICE_SUITE(Atomics);
+
+TEST_P(Atomics, NoUpdateIsLost) {
+  expect_no_update_is_lost<int>(device);
+  expect_no_update_is_lost<float>(device);
+}
+
+TEST_P(Atomics, WideOnesWorkOrAreRefusedByName) {
+  const Features& features = device.info().features;
+  if (features.int64_atomics) {
+    expect_no_update_is_lost<std::int64_t>(device);
+    if (features.float64) expect_no_update_is_lost<double>(device);
+  } else {
+    EXPECT_TRUE(throws<Unsupported>([&] { expect_no_update_is_lost<std::int64_t>(device); }, {"int64_atomics"}));
+  }
+}
+
+TEST_P(Atomics, BitwiseOperations) {
+  const auto results = in_groups<U32>(device, 1, 20, 3, [](Thread t, Global<U32> out) {
+    if_(t.thread_id() == 0, [&] { atomic_store(out[1], ~0U); });
+    barrier();
+    atomic_or(out[0], 1 << (t.thread_id() / 2));
+    atomic_and(out[1], ~(1 << t.thread_id()));
+    atomic_xor(out[2], 3 << t.thread_id());
+  });
+  EXPECT_THAT(results, ElementsAre(0x3ff, 0xfff0'0000, 0x10'0001));
+}
+
+TEST_P(Atomics, EachThreadGetsADifferentEarlierValue) {
+  std::vector<U32> results = in_groups<U32>(device, groups, threads, (2 * everyone) + 2, [](Thread t, Global<U32> out) {
+    out[t.global_id()] = atomic_add(out[everyone], 1);
+    out[everyone + 1 + t.global_id()] = atomic_exchange(out[(2 * everyone) + 1], t.global_id() + 1);
+  });
+  std::ranges::sort(results);
+  EXPECT_EQ(results, tabulate<U32>(results.size(), [](U32 i) { return i / 2; }));
+}
+
+TEST_P(Atomics, CompareExchangeBuildsAnyUpdate) {
+  const auto results = in_groups<U32>(device, groups, threads, 1, [](Thread, Global<U32> out) {
+    Var<U32> seen = atomic_load(out[0]);
+    while_([] { return true; },
+           [&] {
+             const Count before = atomic_compare_exchange(out[0], seen, (seen * 3) + 1);
+             break_if(before == seen);
+             seen = before;
+           });
+  });
+  U32 wanted = 0;
+  for (U32 i = 0; i < everyone; ++i) wanted = (wanted * 3) + 1;
+  EXPECT_THAT(results, ElementsAre(wanted));
+}
+
+TEST_P(Atomics, ReachFieldsOfStructs) {
+  const auto results = in_groups<Account>(device, groups, threads, 2, [](Thread t, Global<Account> accounts) {
+    atomic_add(accounts[t.global_id() % 2].balance, 0.5);
+    atomic_max(accounts[1].visits, t.global_id());
+  });
+  EXPECT_EQ(results[0].balance, 50);
+  EXPECT_EQ(results[0].visits, 0);
+  EXPECT_EQ(results[1].visits, everyone - 1);
+}
+
+TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllWrote) {
+  constexpr U32 many = 300;
+  const auto results = in_groups<U32>(device, many, threads, many + 2, [&](Thread t, Global<U32> out) {
+    return_if(t.thread_id() != 0);
+    out[2 + t.group_id()] = t.group_id() + 1;
+    return_if(atomic_add(out[0], 1, MemoryOrder::acquire_release) != many - 1);
+    for_(0, many, [&](Count i) { out[1] += out[2 + i]; });
+  });
+  EXPECT_EQ(results[1], many * (many + 1) / 2);
+}
+
+}  // namespace
+}  // namespace weft::test

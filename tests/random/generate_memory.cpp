@@ -1,0 +1,178 @@
+// Parameters, variables and group memory, and accesses to them that do not race.
+#include "random/generator.hpp"
+
+namespace weft::test::random {
+namespace {
+
+bool is_integer(Type type) { return type.is_integer(); }
+
+}  // namespace
+
+void Generator::add_object(Object object, Access access) {
+  object.memory = program_.objects.size();
+  if (object.is_parameter()) {
+    object.offset = one_in(2) ? 0 : below(4);
+    const std::vector<Leaf> leaves = leaves_of(object.type);
+    for (std::uint32_t i = 0; i < object.length; ++i) {
+      for (const Leaf& leaf : leaves)
+        object.initial.push_back(access == Access::contested ? 0 : random_scalar(leaf.type));
+    }
+  }
+  const AtomicOp update =
+      object.type.is_float()
+          ? one_of({AtomicOp::add, AtomicOp::min, AtomicOp::max})
+          : one_of({AtomicOp::add, AtomicOp::min, AtomicOp::max, AtomicOp::bit_or, AtomicOp::bit_xor});
+  scope_.objects.push_back({object.memory, access, update});
+  program_.objects.push_back(std::move(object));
+}
+
+void Generator::declare_objects() {
+  const std::uint32_t threads = program_.all_threads();
+  const auto contested = [&](Storage storage) {
+    const Type type = features_.int64_atomics && one_in(3) ? one_of({Type::u64, Type::i64})
+                                                           : one_of({Type::u32, Type::i32, Type::f32});
+    add_object({.storage = storage, .type = type, .length = 1 + below(5), .writable = true}, Access::contested);
+  };
+
+  add_object({.storage = Storage::value, .type = Type::u32});  // For uniform_number.
+  add_object({.storage = one_in(3) ? Storage::device_value : Storage::value, .type = any_type(3)});
+  if (one_in(2)) add_object({.storage = Storage::spec, .type = scalar_type()});
+  if (!program_.per_item || one_in(2))
+    add_object({.storage = Storage::global, .type = any_type(), .length = 1 + below(100)});
+  if (one_in(3)) contested(Storage::global);
+  if (!program_.per_item || one_in(3)) {
+    add_object({.storage = Storage::global, .type = any_type(), .length = threads * (1 + below(2)), .writable = true},
+               Access::own_rows);
+  }
+  if (program_.per_item) {
+    for (std::uint32_t i = 0, count = 1 + below(3); i < count; ++i) {
+      add_object({.storage = Storage::item, .type = any_type(), .length = threads, .writable = i == 0 || one_in(3)});
+    }
+    if (one_in(5)) {
+      scope_.objects.push_back({program_.objects.size()});
+      program_.objects.push_back(Object(program_.objects.back()));
+    }
+    return;
+  }
+  Type shared = any_type();
+  while (shared.size() > 48) shared = any_type();  // Every device has 16 KiB.
+  add_object({.storage = Storage::shared,
+              .type = shared,
+              .length = program_.group_threads() * (1 + below(2)),
+              .writable = true},
+             Access::own_rows);
+  if (cooperative_ && one_in(2)) contested(Storage::shared);
+}
+
+Register Generator::index_below(std::uint32_t length) {
+  const Register any = scalar([](Type type) { return type.is_integer() && !type.is_signed(); });
+  if (length > all_ones(type_of(any))) return any;
+  return one_in(4) ? with_constant(Op::min, any, length - 1) : with_constant(Op::rem, any, length);
+}
+
+Step Generator::step_into(std::uint32_t length) {
+  if (!one_in(3)) return {.index = index_below(length), .bounds = one_in(3) ? Bounds::unchecked : Bounds::fault};
+  // Indices that are only just out of range tempt the compiler to drop a check that it needs.
+  Register index = scalar(is_integer);
+  for (std::uint32_t steps = below(3); steps > 0; --steps) {
+    const Op op = one_of({Op::rem, Op::rem, Op::bit_and, Op::min, Op::max, Op::add, Op::sub, Op::shift_right});
+    index = with_constant(op, index, one_of({1U, length - 1, length, length + 1}));
+  }
+  return {.index = index, .bounds = Bounds::ignore};
+}
+
+Generator::Target Generator::descend(Target target, bool to_scalar) {
+  while (target.type.is_aggregate() && (to_scalar || !one_in(4))) {
+    const std::uint32_t part = below(target.type.parts());
+    const bool varies = target.type.kind() == Type::array && !one_in(3);
+    target.path.steps.push_back(varies ? step_into(target.type.parts()) : Step{.part = part});
+    target.type = target.type.part(part);
+  }
+  return target;
+}
+
+Generator::Target Generator::target_in(const Visible& visible, bool to_scalar) {
+  const Storage storage = program_.objects[visible.object].storage;
+  const std::uint32_t length = program_.objects[visible.object].length;
+  Target target{{visible.object}, program_.objects[visible.object].type};
+  if (visible.access == Access::own_rows) {
+    const std::uint32_t owners = storage == Storage::shared ? program_.group_threads() : program_.all_threads();
+    Register row = storage == Storage::shared ? builtin(Builtin::thread_index) : own_number;
+    if (length > owners) {
+      const Register second = one_in(2) ? constant(Type::u32, below(2)) : small(Type::u32, 1);
+      row = compute(Op::add, {with_constant(Op::mul, row, 2), second});
+    }
+    target.path.steps.push_back({.index = row, .bounds = one_of({Bounds::fault, Bounds::ignore, Bounds::unchecked})});
+  } else if (program_.objects[visible.object].is_indexed()) {
+    target.path.steps.push_back(step_into(length));
+  }
+  return descend(target, to_scalar);
+}
+
+const Generator::Visible* Generator::find_object(const std::function<bool(const Object&, Access)>& accepts) {
+  std::vector<const Visible*> found;
+  for (const Visible& visible : scope_.objects) {
+    if (accepts(program_.objects[visible.object], visible.access)) found.push_back(&visible);
+  }
+  return found.empty() ? nullptr : found[below(found.size())];
+}
+
+void Generator::declare_variable() {
+  const Register initial = one_in(2) ? find([](Type) { return true; }) : value(any_type(1));
+  emit({.kind = Kind::declare, .operands = {initial}, .path = {program_.objects.size()}});
+  add_object({.storage = Storage::variable, .type = type_of(initial), .writable = true});
+}
+
+void Generator::load() {
+  const Visible* source = find_object([](const Object&, Access access) { return access != Access::contested; });
+  const Target target = target_in(*source, false);
+  emit({.kind = Kind::load, .type = target.type, .path = target.path});
+}
+
+void Generator::store() {
+  const Visible* destination =
+      find_object([](const Object& object, Access access) { return object.writable && access != Access::contested; });
+  const Target target = target_in(*destination, false);
+  Register stored = value(target.type);
+  if (target.type.is_scalar() && target.type != Type::boolean && one_in(2)) {
+    stored = compute(Op::add, {emit({.kind = Kind::load, .type = target.type, .path = target.path}), stored});
+  }
+  emit({.kind = Kind::store, .operands = {stored}, .path = target.path});
+}
+
+void Generator::atomic() {
+  const Visible* visible = find_object([](const Object&, Access access) { return access != Access::any; });
+  if (visible == nullptr) return;
+  const auto [path, type] = target_in(*visible, true);
+  if (visible->access == Access::contested) {
+    const Register operand = type.is_float() ? small(type, 3) : value(type);
+    emit({.kind = Kind::atomic, .operands = {operand}, .atomic = visible->update, .path = path});
+    return;
+  }
+  if (type.size() < 4 || (type.size() == 8 && !features_.int64_atomics)) return;
+  const AtomicOp op =
+      type.is_float()
+          ? one_of({AtomicOp::load, AtomicOp::store, AtomicOp::exchange, AtomicOp::add, AtomicOp::min, AtomicOp::max})
+          : static_cast<AtomicOp>(below(10));
+  std::vector<Register> operands;
+  if (op != AtomicOp::load) operands.push_back(value(type));
+  if (op == AtomicOp::compare_exchange) {
+    operands.push_back(one_in(2) ? value(type) : emit({.kind = Kind::load, .type = type, .path = path}));
+  }
+  emit({.kind = Kind::atomic,
+        .type = op == AtomicOp::store ? Type() : type,
+        .operands = operands,
+        .atomic = op,
+        .path = path});
+}
+
+// Between two barriers, a thread may read what any other wrote.
+void Generator::exchange() {
+  const Visible* visible = find_object([](const Object& object, Access) { return object.storage == Storage::shared; });
+  const Target target = target_in({visible->object}, false);
+  emit({.kind = Kind::barrier});
+  emit({.kind = Kind::load, .type = target.type, .path = target.path});
+  emit({.kind = Kind::barrier});
+}
+
+}  // namespace weft::test::random

@@ -1,0 +1,63 @@
+// Random kernels against a reference that shares no code with the compiler.
+// WEFT_RANDOM_COUNT says how many to run, and WEFT_RANDOM_SEED the first seed.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "random/program.hpp"
+#include "support/devices.hpp"
+
+namespace weft::test::random {
+namespace {
+
+constexpr std::uint64_t quick_count = 100;
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+WEFT_DEVICE_SUITE(RandomKernels);
+
+TEST_P(RandomKernels, AgreeWithTheReference) {
+  const std::uint64_t first = setting("WEFT_RANDOM_SEED", 0);
+  const std::uint64_t count = setting("WEFT_RANDOM_COUNT", quick_count);
+  int failures = 0;
+  for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
+    SCOPED_TRACE(fmt::format("WEFT_RANDOM_SEED={} WEFT_RANDOM_COUNT=1 runs this kernel alone, and prints it", seed));
+    const Program program = generate(seed, device.info().features);
+    const std::string problem = disagreement(with_probes(program, false), device);
+    if (problem.empty()) continue;
+    ++failures;
+    const std::string traced = disagreement(with_probes(program, true), device);
+    ADD_FAILURE() << problem << "\nwith every register recorded: " << (traced.empty() ? "nothing is wrong" : traced)
+                  << (count == 1 || failures == 1 ? "\n" + to_text(program) : "");
+  }
+}
+
+TEST(RandomPrograms, TheQuickShareExecutesEveryDeterministicOperation) {
+  std::set<std::string> seen;
+  for (std::uint64_t seed = 0; seed < quick_count; ++seed) {
+    evaluate(generate(seed, {.float64 = true, .int64_atomics = true}), 8, seen);
+  }
+  const auto expect_each = [&](auto last, const auto& describe) {
+    for (int i = 0; i <= static_cast<int>(last); ++i) {
+      const std::string name = describe(static_cast<decltype(last)>(i));
+      EXPECT_TRUE(seen.contains(name)) << name << " never ran";
+    }
+  };
+  // The operations after `round` are those whose last bits a device may choose.
+  expect_each(Op::round, [](Op op) { return name_of({.kind = Kind::compute, .op = op}); });
+  expect_each(Kind::group_collective, [](Kind kind) { return name_of({.kind = kind}); });
+  expect_each(AtomicOp::bit_xor, [](AtomicOp op) { return name_of({.kind = Kind::atomic, .atomic = op}); });
+  expect_each(Builtin::items, [](Builtin builtin) { return name_of({.kind = Kind::builtin, .builtin = builtin}); });
+  for (const Kind kind : {Kind::subgroup_collective, Kind::group_collective}) {
+    expect_each(Collective::exclusive_scan,
+                [&](Collective which) { return name_of({.kind = kind, .collective = which}); });
+  }
+  expect_each(Type::f64, [](Type::Kind kind) { return Type(std::max(kind, Type::boolean)).name(); });
+}
+
+}  // namespace
+}  // namespace weft::test::random
