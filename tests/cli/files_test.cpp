@@ -179,6 +179,13 @@ TEST_F(Files, ThatAreTruncatedAreRefused) {
   }
 }
 
+// Decoding on several threads let one such file in twelve through.
+TEST_F(Files, ThatLackOnlyTheirLastRowsAreAlwaysRefused) {
+  picture_of(random_bits<uint8_t>(600 * 400 * 3), 600, 3).write_to_file("a.png[compression=0]");
+  std::filesystem::resize_file("a.png", std::filesystem::file_size("a.png") - 300);
+  for (int attempt = 0; attempt < 100; ++attempt) ASSERT_TRUE(refused("a.png", "damaged or truncated"));
+}
+
 TEST_F(Files, ThatAreDamagedAreRefused) {
   for (const std::string name : {"a.jpg", "a.png", "a.png[interlace]", "a.tif[compression=deflate]"}) {
     noise().write_to_file(name.c_str());

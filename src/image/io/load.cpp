@@ -38,11 +38,31 @@ VImage open(const std::filesystem::path& file) {
   return picture;
 }
 
+/// Computes the pixels on this thread. The thread pool of libvips 8.14 may lose an error in the last few rows.
+VImage in_memory(const VImage& picture) {
+  constexpr int band_rows = 64;
+  const VImage copy = VImage::new_memory();
+  const std::unique_ptr<VipsRegion, void (*)(void*)> band(vips_region_new(picture.get_image()), g_object_unref);
+  if (vips_image_pipelinev(copy.get_image(), VIPS_DEMAND_STYLE_THINSTRIP, picture.get_image(), nullptr) != 0) {
+    throw vips::VError();
+  }
+  for (int y = 0; y < picture.height(); ++y) {
+    const VipsRect rows{0, y, picture.width(), band_rows};
+    if ((y % band_rows == 0 && vips_region_prepare(band.get(), &rows) != 0) ||
+        vips_image_write_line(copy.get_image(), y, VIPS_REGION_ADDR(band.get(), 0, y)) != 0) {
+      throw vips::VError();
+    }
+  }
+  return copy;
+}
+
 VImage upright(const VImage& picture) {
   if (vips_image_get_orientation(picture.get_image()) == 1) return picture;
-  const VImage turned = picture.copy_memory().autorot();
-  if (!vips_image_get_orientation_swap(picture.get_image())) return turned;
-  return turned.copy(VImage::option()->set("xres", picture.yres())->set("yres", picture.xres()));
+  VImage turned = picture.autorot();
+  if (vips_image_get_orientation_swap(picture.get_image())) {
+    turned = turned.copy(VImage::option()->set("xres", picture.yres())->set("yres", picture.xres()));
+  }
+  return turned.copy_memory();
 }
 
 /// Lab and XYZ samples mean nothing to the other formats.
@@ -92,10 +112,8 @@ Image decode(const Device& device, const std::filesystem::path& file) {
   // Allocating first refuses a picture that is too large before any of it is decoded.
   const AnySlice samples = Image::uninitialized(device, type, shape_of(stored)).samples();
 
-  const VImage picture = upright(type == Type::f32 ? stored.cast(VIPS_FORMAT_FLOAT) : stored);
-  std::size_t size = 0;
-  const std::unique_ptr<void, void (*)(void*)> pixels(picture.write_to_memory(&size), g_free);
-  samples.write_bytes({static_cast<const std::byte*>(pixels.get()), size});
+  const VImage picture = upright(in_memory(type == Type::f32 ? stored.cast(VIPS_FORMAT_FLOAT) : stored));
+  samples.write_bytes({static_cast<const std::byte*>(picture.data()), samples.size_bytes()});
 
   Metadata metadata = metadata_of(picture);
   if (vips_band_format_isint(stored.format())) metadata.white = vips_image_get_format_max(stored.format());
