@@ -52,7 +52,8 @@ class Coalesce : public Rewriter {
       bytes += access.size;
     }
     const bool spans = !halves[0].accesses.empty() && !halves[1].accesses.empty();
-    if (window.run->code == Code::read ? spans : bytes == window.size) {
+    // An array has no size between a word and the whole window, and one read is cheaper than two.
+    if (window.run->code == Code::read ? spans || in_array : bytes == window.size) {
       for (const PlacedAccess& access : window.accesses) window_of_[access.id] = windows_.size();
       windows_.push_back(std::move(window));
     } else {
