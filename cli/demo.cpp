@@ -56,7 +56,7 @@ void expect(bool right, std::string_view what) {
 }
 
 /// One sample of the blur, straight from its definition.
-double blurred_sample(const std::vector<std::uint8_t>& sharp, int x, int y, int channel) {
+double blurred_sample(const std::uint8_t* sharp, int x, int y, int channel) {
   const auto mirror = [](int i, int size) { return size - 1 - std::abs(size - 1 - std::abs(i)); };
   const auto radius = static_cast<int>(4 * sigma);
   double sum = 0;
@@ -83,7 +83,9 @@ image::Image draw_and_blur(const Device& device) {
   const auto before = sharp.to_vector<std::uint8_t>();
   const auto after = blurred.to_vector<std::uint8_t>();
   for (int i = 0; i < width * height * 3; i += 1009) {
-    expect(std::abs(after[i] - blurred_sample(before, i / 3 % width, i / 3 / width, i % 3)) < 0.51, "blur");
+    expect(std::abs(after[static_cast<std::size_t>(i)] -
+                    blurred_sample(before.data(), i / 3 % width, i / 3 / width, i % 3)) < 0.51,
+           "blur");
   }
   return blurred;
 }

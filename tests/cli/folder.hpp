@@ -66,7 +66,7 @@ inline VImage noise() { return picture_of(random_bits<std::uint8_t>(64 * 48 * 3)
 inline std::vector<double> samples_of(const VImage& picture) {
   const VImage doubles = picture.cast(VIPS_FORMAT_DOUBLE).copy_memory();
   const auto* first = static_cast<const double*>(doubles.data());
-  return {first, first + VIPS_IMAGE_N_PELS(doubles.get_image()) * doubles.bands()};
+  return {first, first + (VIPS_IMAGE_SIZEOF_IMAGE(doubles.get_image()) / sizeof(double))};
 }
 
 inline std::vector<double> samples_of(const char* file) { return samples_of(VImage::new_from_file(file)); }
