@@ -14,3 +14,8 @@ endif()
 if(WEFT_TESTS)
   weft_test_on_one_device(bench weft-bench --smoke-test --sizes odd)
 endif()
+
+add_executable(weft-sweep-algorithms sweep_algorithms.cpp)
+weft_configure(weft-sweep-algorithms)
+target_include_directories(weft-sweep-algorithms PRIVATE ../src)
+target_link_libraries(weft-sweep-algorithms PRIVATE weft::weft fmt::fmt Threads::Threads)

@@ -58,12 +58,17 @@ void LookBack::publish(const Count& tile, Status status, Value value) const {
   }
 }
 
-LookBack::State LookBack::read(const Count& tile, const Count& distance) const {
-  const Val<bool> exists = distance <= tile;
+std::vector<Value> LookBack::fetch(const Count& tile, const Count& distance) const {
+  std::vector<Value> cells(cells_);
+  for (std::uint32_t i = 0; i < cells_; ++i) cells[i] = cell(tile - min(distance, tile), i).atomic(AtomicOp::load);
+  return cells;
+}
+
+LookBack::State LookBack::decode(const std::vector<Value>& cells, const Val<bool>& exists) const {
   std::vector<Value> words;
   Var<std::uint32_t> status;
   for (std::uint32_t i = 0; i < cells_; ++i) {
-    const Value bits = cell(weft::select(exists, tile - distance, 0), i).atomic(AtomicOp::load);
+    const Value bits = cells[i];
     const Count low(trace::convert(bits, Type::u32));
     const Count seen = tuning_.wide_cells ? cast<std::uint32_t>(Val<std::uint64_t>(bits) >> 32) : low >> 16;
     status = i == 0 ? seen : weft::select(seen == status, seen, +missing);
@@ -80,13 +85,18 @@ LookBack::State LookBack::read(const Count& tile, const Count& distance) const {
 /// Run by one subgroup. It leaves `progress` alone if it runs out of patience.
 void LookBack::poll(const Count& tile, const Progress& progress) const {
   const Thread t;
+  const auto distance_in = [&](std::uint32_t row) { return (t.subgroup_threads() * row) + t.subgroup_thread_id() + 1; };
   for_(0, tuning_.patience, [&](const Count& /*attempt*/) {
+    // Drivers keep atomics in the order written, so all are started before any is used.
+    std::vector<std::vector<Value>> fetched(tuning_.depth);
+    for (std::uint32_t row = 0; row < tuning_.depth; ++row) fetched[row] = fetch(tile, distance_in(row));
+
     // The nearest state that is not a plain total ends the search: twice its distance, plus 1 if it is missing.
     std::vector<State> window;
     Var<std::uint32_t> nearest = ~0U;
     for (std::uint32_t row = 0; row < tuning_.depth; ++row) {
-      const Count distance = (t.subgroup_threads() * row) + t.subgroup_thread_id() + 1;
-      const Count status(window.emplace_back(read(tile, distance)).status);
+      const Count distance = distance_in(row);
+      const Count status(window.emplace_back(decode(fetched[row], distance <= tile)).status);
       nearest = min(nearest,
                     weft::select(status == +has_total, ~0U, (2 * distance) + cast<std::uint32_t>(status == +missing)));
     }

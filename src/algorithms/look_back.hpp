@@ -43,7 +43,9 @@ class LookBack {
   Place cell(const Count& tile, std::uint32_t index) const;
   void publish(const Count& tile, Status status, Value value) const;
   /// Of the tile `distance` before this one. Before the first tile stands the identity, as a prefix.
-  State read(const Count& tile, const Count& distance) const;
+  State read(const Count& tile, const Count& distance) const { return decode(fetch(tile, distance), distance <= tile); }
+  std::vector<Value> fetch(const Count& tile, const Count& distance) const;
+  State decode(const std::vector<Value>& cells, const Val<bool>& exists) const;
 
   void poll(const Count& tile, const Progress& progress) const;
   Value fold_window(const std::vector<State>& window, const Count& reach) const;

@@ -28,8 +28,8 @@ ScanTuning tune_scan(const AnySlice& input, const AnySlice& output) {
   const std::uint32_t width = row_width({input, output});
   const bool wide_cells = device.features.int64_atomics;
   if (is_nvidia(device)) {
-    return {shape_for(device, 256, 32, width, output.type()),
-            {.depth = 4, .patience = 4096, .tickets = false, .wide_cells = wide_cells}};
+    return {shape_for(device, 256, 48, width, output.type()),
+            {.depth = 2, .patience = 4096, .tickets = false, .wide_cells = wide_cells}};
   }
   const bool is_gpu = device.kind < DeviceKind::host;
   return {shape_for(device, 256, 16, width, output.type()),

@@ -1,7 +1,8 @@
 // fill, copy and cast.
 #include <fmt/format.h>
 
-#include <cstring>
+#include <bit>
+#include <numeric>
 
 #include "api/kernel_cache.hpp"
 #include "runtime/transfer.hpp"
@@ -32,6 +33,22 @@ void copy_between_devices(const AnySlice& from, const AnySlice& to) {
 Type as_integers(Type type) {
   const Type unit = Type::integer(std::min<std::size_t>(type.alignment(), 4), false);
   return Type::array_of(unit, static_cast<std::uint32_t>(type.size() / unit.size()));
+}
+
+/// A driver's copy engine starts with no compilation, but moves a fraction of what kernels do.
+void copy_within_device(const AnySlice& from, const AnySlice& to) {
+  constexpr std::size_t most_for_copy_engine = std::size_t{1} << 20;
+  const std::size_t bytes = from.size_bytes();
+  const Type unit = Type::integer(std::gcd(from.byte_offset() | to.byte_offset() | bytes, 4U), false);
+  if (bytes <= most_for_copy_engine || bytes / unit.size() > INT32_MAX) {
+    runtime::copy_bytes(from, to);
+    return;
+  }
+  const AnyKernel& kernel = cached_kernel(KernelKind::item, "copy", {unit.hash()}, [&] {
+    const Value element = trace::parameter(ParameterKind::item, unit).load();
+    trace::parameter(ParameterKind::item, unit, true).store(element);
+  });
+  kernel.launch({}, {from.bitcast(unit), to.bitcast(unit)});
 }
 
 bool has_shape_of(Type a, Type b) {
@@ -69,7 +86,7 @@ void copy(const AnySlice& from, const AnySlice& to) {
   if (from.device() != to.device()) {
     copy_between_devices(from, to);
   } else if (!runtime::region_of(from).overlaps(runtime::region_of(to))) {
-    runtime::copy_bytes(from, to);
+    copy_within_device(from, to);
   } else if (from.byte_offset() != to.byte_offset()) {
     throw InvalidArgument(fmt::format("cannot copy {} bytes from byte {} to byte {} of one buffer: the two overlap",
                                       from.size_bytes(), from.byte_offset(), to.byte_offset()));

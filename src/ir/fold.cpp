@@ -5,6 +5,7 @@
 
 #include "ir/evaluate.hpp"
 #include "ir/formula.hpp"
+#include "ir/ranges.hpp"
 
 namespace weft::ir {
 namespace {
@@ -15,6 +16,20 @@ bool commutes(Op op) {
 }
 
 bool ends_in_constant(Expr a, Op op) { return a.is(op) && a.operand(1).constant(); }
+
+/// (x + c) / 2^n and (x + c) % 2^n need no new division when c is a multiple of 2^n, as in an unrolled loop.
+bool adds_multiple(Expr sum, std::uint64_t mask) {
+  return ends_in_constant(sum, Op::add) && std::has_single_bit(mask + 1) && (sum.operand(1).node().value & mask) == 0;
+}
+
+Id fold_shift_right(Expr a, std::uint64_t count) {
+  if (count == 0) return a;
+  if (!adds_multiple(a, (std::uint64_t{1} << count) - 1)) return 0;
+  const std::uint64_t half = highest_integer(a.type()) / 2;
+  const bool cannot_wrap =
+      a.operand(1).node().value <= half && Ranges(a.builder->module()).highest(a.operand(0)) <= half;
+  return cannot_wrap ? Id{(a.operand(0) >> count) + (a.operand(1) >> count)} : 0;
+}
 
 Id fold_with_constant(Op op, Expr a, Expr c) {
   const Type type = a.type();
@@ -35,10 +50,12 @@ Id fold_with_constant(Op op, Expr a, Expr c) {
     case Op::rem:
       if (k <= 1) return like(a, 0);
       return is_unsigned && std::has_single_bit(k) ? Id{a & (k - 1)} : 0;
-    case Op::bit_and: return k == 0 ? c.id : 0;
+    case Op::bit_and:
+      if (k == 0) return c;
+      return adds_multiple(a, k) ? Id{a.operand(0) & c} : 0;
     case Op::bit_or: return k == wrap(type, ~std::uint64_t{0}) ? c.id : 0;
     case Op::shift_left: return a * (std::uint64_t{1} << k % type.bits());
-    case Op::shift_right: return k % type.bits() == 0 ? a.id : 0;
+    case Op::shift_right: return fold_shift_right(a, k % type.bits());
     case Op::less: return k == lowest_integer(type) ? Id{a.builder->truth(false)} : 0;
     default: return 0;
   }

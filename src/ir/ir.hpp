@@ -60,7 +60,7 @@
   /* To the host. The u32 first operand picks one of the module's messages, and the others fill it in. */            \
   X(print, effect, source)                                                                                           \
   X(fault, effect, source)                                                                                           \
-  X(in_bounds, pure, source)       /* index, length [bounds, value: the message]; gives a bool, and may fault */     \
+  X(in_bounds, pure, source)       /* index, length, culprit, whether it may fault [bounds, value: the message] */   \
   /* Memory after lowering */                                                                                        \
   X(argument, pure, machine)       /* a u32 or u64 from the launch [input, value: the parameter, access.offset] */   \
   X(buffer, pure, machine)         /* u64 address [value: a tag, equal for buffers that may overlap; access] */      \

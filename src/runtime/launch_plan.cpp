@@ -36,7 +36,7 @@ void choose_threads(const KernelSource& kernel, const DeviceInfo& device, const 
     const std::size_t dimensions = std::max<std::size_t>({grid.groups.dimensions, grid.global_threads.dimensions, 1});
     threads = defaults[dimensions];
     static const std::string x_threads = environment("X_ITEM_THREADS");
-    if (kernel.module.per_item && !x_threads.empty()) threads[0] = std::stoul(x_threads);
+    if (kernel.module.per_item) threads[0] = x_threads.empty() ? 128 : std::stoul(x_threads);
     if (volume(threads) > device.limits.threads) threads[dimensions - 1] /= 2;
   }
   if (volume(threads) == 0 || volume(threads) > device.limits.threads) {

@@ -197,7 +197,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .max_shared_bytes = info.limits.shared_bytes,
           .max_argument_bytes = info.limits.argument_bytes,
           .max_access_bytes = ir::wide_access_bytes,
-          .widening = {.bytes_in_flight = x("X_FLIGHT", 64), .stage = x("X_STAGE", 1) != 0},
+          .widening = {.bytes_in_flight = x("X_FLIGHT", 32), .stage = x("X_STAGE", 1) != 0},
           .float64 = info.features.float64,
           .int64_atomics = info.features.int64_atomics,
           .narrow_memory = info.features.narrow_memory,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/passes/ranges.hpp"
+#include "ir/ranges.hpp"
 
 namespace weft::ir {
 namespace {

@@ -4,14 +4,11 @@
 
 #include "ir/bytes.hpp"
 #include "ir/passes/passes.hpp"
-#include "ir/passes/ranges.hpp"
+#include "ir/ranges.hpp"
 #include "ir/rewriter.hpp"
 
 namespace weft::ir {
 namespace {
-
-/// A check that waits keeps its index in a register.
-constexpr std::size_t max_waiting_checks = 16;
 
 Expr is_below(Expr index, Expr length) {
   const Expr limit = index.type() == Type::i32 ? min(length, 1U << 31) : length;
@@ -29,8 +26,10 @@ class CheckBounds : public Rewriter {
 
  private:
   struct Check {
-    Expr passes;
-    const Node* node;
+    std::uint64_t message;
+    Type index_type;
+    Expr length;
+    Expr culprit;
   };
 
   void rewrite_block(BlockId block) override {
@@ -73,43 +72,65 @@ class CheckBounds : public Rewriter {
   }
 
   Id check(const Node& node) {
-    if (ranges_.is_below(node.operands[0], node.operands[1])) return b.truth(true);
-    const Expr passes = is_below(operand(node, 0), operand(node, 1));
+    const std::size_t facts = ranges_.mark();
+    ranges_.assume(node.operands[3], true);
+    const bool is_proven = ranges_.is_below(node.operands[0], node.operands[1]);
+    ranges_.forget_since(facts);
+    if (is_proven) return b.truth(true);
+
+    const Expr in_range = is_below(operand(node, 0), operand(node, 1));
+    const Expr passes = in_range | ~operand(node, 3);
     if (node.bounds != Bounds::fault || passes.constant() == 1 || std::ranges::count(made_, passes.id) != 0)
-      return passes;
-    if (waiting_.size() == max_waiting_checks) raise_waiting();
+      return in_range;
     made_.push_back(passes);
-    waiting_.push_back({passes, &node});
-    return passes;
+    note(node, passes);
+    return in_range;
+  }
+
+  /// Keeps the first failure as it goes, so that no check's index or condition has to stay in a register.
+  void note(const Node& check, Expr passes) {
+    const Expr index = bits_of(operand(check, 0));
+    if (!waiting_.empty() && index.type() != failed_index_.type()) raise_waiting();
+    if (waiting_.empty()) {
+      all_pass_ = b.truth(true);
+      failed_number_ = b.u32(0);
+      failed_index_ = index;
+    }
+    failed_number_ = select(all_pass_, waiting_.size(), failed_number_);
+    failed_index_ = select(all_pass_, index, failed_index_);
+    all_pass_ = all_pass_ & passes;
+    waiting_.push_back({check.value, in.operand(check, 0).type, operand(check, 1), operand(check, 2)});
   }
 
   void raise_waiting() {
     if (waiting_.empty()) return;
-    Expr all_pass = b.truth(true);
-    for (const Check& check : waiting_) all_pass = all_pass & check.passes;
-    b.if_(~all_pass, [&] {
-      std::vector<Id> first_failure = fault_operands(*waiting_.back().node);
-      for (auto check = waiting_.rbegin() + 1; check != waiting_.rend(); ++check) {
-        const std::vector<Id> own = fault_operands(*check->node);
+    b.if_(~all_pass_, [&] {
+      std::vector<Id> fault = fault_operands(0);
+      for (std::size_t number = 1; number < waiting_.size(); ++number) {
+        const std::vector<Id> own = fault_operands(number);
         for (std::size_t i = 0; i < own.size(); ++i)
-          first_failure[i] = select(check->passes, b[first_failure[i]], b[own[i]]);
+          fault[i] = select(equal(failed_number_, number), b[own[i]], b[fault[i]]);
       }
-      b.add({.code = Code::fault, .operands = first_failure});
+      b.add({.code = Code::fault, .operands = fault});
       // A loop that searches the zeros past the end would never finish.
       if (may_stop_ && can_jump_) b.jump(Code::return_);
     });
     waiting_.clear();
   }
 
-  std::vector<Id> fault_operands(const Node& check) {
-    const Expr index = convert(operand(check, 0), Type::u64);
-    return {b.u32(check.value), operand(check, 2), low_word(index), high_word(index), operand(check, 1)};
+  std::vector<Id> fault_operands(std::size_t number) {
+    const Check& check = waiting_[number];
+    const Expr index = convert(bitcast(failed_index_, check.index_type), Type::u64);
+    return {b.u32(check.message), check.culprit, low_word(index), high_word(index), check.length};
   }
 
   Ranges ranges_;
   bool may_stop_;          // No other thread waits for this one.
   bool can_jump_ = false;  // In the body of a loop.
   std::vector<Check> waiting_;
+  Expr all_pass_;
+  Expr failed_number_;  // Among the waiting checks, of the first that failed.
+  Expr failed_index_;
   std::vector<Id> made_;  // Conditions whose fault is raised on every path to here.
 };
 

@@ -147,8 +147,9 @@ class MapItems : public Rewriter {
     if (node.code == Code::return_) return b.add({.code = Code::break_});
     if (!is_item_access(in, node)) return copy(node);
     const Expr variable = held_->at({in.operand(node, memory_operand).value, node.access.offset});
-    if (node.code == Code::read) return b.load(variable);
-    b.store(variable, operand(node, value_operand));
+    const Expr guard = operand(node, guard_operand);
+    if (node.code == Code::read) return select(guard, b.load(variable), 0);
+    b.store(variable, select(guard, operand(node, value_operand), b.load(variable)));
     return 0;
   }
 

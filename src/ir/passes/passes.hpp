@@ -8,7 +8,7 @@ namespace weft::ir {
 /// Drops nodes and stores whose values nothing uses. Works on both forms.
 Module remove_dead_code(const Module& module);
 
-/// Forwards stores to the loads of scalar variables, and turns short branches into selects.
+/// Forwards stores to the loads of scalar variables, and turns short branches into selects and guards.
 Module simplify(const Module& module);
 
 /// Makes constants of Spec values, the group's size and the subgroup's.

@@ -103,7 +103,7 @@ class Scalarize : public Rewriter {
                       {Type::integer(8, index.type().is_signed()), Type::u32});
     element.guard = element.guard & b.add({.code = Code::in_bounds,
                                            .type = Type::boolean,
-                                           .operands = {index, length, culprit()},
+                                           .operands = {index, length, culprit(), b.truth(true)},
                                            .value = message,
                                            .bounds = bounds});
     return element;

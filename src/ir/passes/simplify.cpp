@@ -13,7 +13,8 @@ constexpr std::size_t max_flattened_nodes = 16;
 bool is_cheap(const Node& node) {
   if (node.code == Code::compute) return node.op <= Op::round && node.op != Op::div && node.op != Op::rem;
   return node.code == Code::variable || node.code == Code::load || node.code == Code::store || node.code == Code::if_ ||
-         node.code == Code::builtin || node.code == Code::argument;
+         node.code == Code::builtin || node.code == Code::argument || node.code == Code::in_bounds ||
+         node.code == Code::read || node.code == Code::write;
 }
 
 class Simplify : public Rewriter {
@@ -26,6 +27,9 @@ class Simplify : public Rewriter {
       case Code::variable: remember(id, 0); return copy(node);
       case Code::load: return load(node.operands[0]);
       case Code::store: store(node.operands[0], operand(node, 1)); return 0;
+      case Code::in_bounds: return guarded(node, 3);
+      case Code::read:
+      case Code::write: return guarded(node, guard_operand);
       case Code::if_:
         if (operand(node, 0).constant()) return copy(node);
         if (!can_flatten(node)) return rewrite_blocks(node, b.add_if(operand(node, 0)));
@@ -36,6 +40,13 @@ class Simplify : public Rewriter {
         return rewrite_blocks(node, b.add_loop());
       default: return copy(node);
     }
+  }
+
+  /// With no branch between them, a thread's loads can all be in flight at once.
+  Id guarded(const Node& node, std::size_t guard) {
+    Node flat = translated(node);
+    for (const Side& side : sides_) flat.operands[guard] = side.taken & b[flat.operands[guard]];
+    return b.add(std::move(flat));
   }
 
   Expr load(Id variable) {

@@ -33,11 +33,13 @@ spv::Op atomic_instruction(AtomicOp op, Type type) {
 
 }  // namespace
 
-Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures& features)
-    : w_(writer), module_(module) {
+Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures& features,
+                   std::function<Word(ir::Id)> id_of)
+    : w_(writer), module_(module), id_of_(std::move(id_of)) {
   std::map<std::uint64_t, std::set<Code>> uses;  // By the tag of a parameter's buffer.
   bool has_barrier = false;
   bool has_order = false;
+  bool polls = false;
   ir::walk(module, ir::root_block, [&](ir::Id, const Node& node) {
     has_barrier = has_barrier || node.code == Code::barrier;
     has_order = has_order || node.order != MemoryOrder::relaxed;
@@ -45,6 +47,7 @@ Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures
     const Node& memory = module.operand(node, ir::memory_operand);
     if (memory.code != Code::buffer && node.access.size == ir::wide_access_bytes)
       wide_arrays_.insert(node.operands[ir::memory_operand]);
+    polls = polls || (node.code == Code::update && node.atomic == AtomicOp::load);
     if (memory.code == Code::buffer && memory.value < module.parameters.size() &&
         module.parameters[memory.value].kind == ParameterKind::global) {
       uses[memory.value].insert(node.code);
@@ -54,7 +57,7 @@ Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures
   for (const auto& [tag, codes] : uses) {
     if ((has_barrier && codes.size() > 1) || (has_order && module.parameters[tag].writable)) exchanging_.insert(tag);
   }
-  vulkan_model_ = features.memory_model && !exchanging_.empty();
+  vulkan_model_ = features.memory_model && (polls || !exchanging_.empty()) && !std::getenv("X_GLSL");
   if (vulkan_model_) w_.require(spv::CapabilityVulkanMemoryModel);
 }
 
@@ -66,6 +69,21 @@ Word Accesses::declare_array(ir::Id id) {
   return w_.variable(storage_of(array), w_.declare_type(spv::OpTypeArray, {element, length}));
 }
 
+/// Appends the vector that a word is in, and its place there. A constant stays apart, for the driver to fold.
+void Accesses::split_index(ir::Id index, bool to_word, Words& chain) {
+  const Word u32 = w_.type(Type::u32);
+  const Node& sum = module_[index];
+  std::int32_t vectors = 0;
+  if (sum.code == Code::compute && sum.op == Op::add && module_.operand(sum, 1).code == Code::constant &&
+      module_.operand(sum, 1).value % 4 == 0) {
+    vectors = static_cast<std::int32_t>(module_.operand(sum, 1).value) / 4;
+    index = sum.operands[0];
+  }
+  const Word vector = w_.value(spv::OpShiftRightArithmetic, u32, {id_of_(index), w_.u32(2)});
+  chain.push_back(w_.value(spv::OpIAdd, u32, {vector, w_.u32(static_cast<Word>(vectors))}));
+  if (to_word) chain.push_back(w_.value(spv::OpBitwiseAnd, u32, {id_of_(index), w_.u32(3)}));
+}
+
 Word Accesses::pointer(const Node& node, const Words& operands, Type pointee) {
   const Node& memory = module_.operand(node, ir::memory_operand);
   const Word type = w_.pointer(storage_of(memory), w_.type(pointee));
@@ -73,9 +91,8 @@ Word Accesses::pointer(const Node& node, const Words& operands, Type pointee) {
   if (memory.code != Code::buffer) {
     Words chain{operands[ir::memory_operand], index};
     if (wide_arrays_.contains(node.operands[ir::memory_operand])) {
-      const Word u32 = w_.type(Type::u32);
-      chain[1] = w_.value(spv::OpShiftRightLogical, u32, {index, w_.u32(2)});
-      if (pointee.is_scalar()) chain.push_back(w_.value(spv::OpBitwiseAnd, u32, {index, w_.u32(3)}));
+      chain.pop_back();
+      split_index(node.operands[ir::index_operand], pointee.is_scalar(), chain);
     }
     return w_.value(spv::OpAccessChain, type, chain);
   }
@@ -119,15 +136,15 @@ Word Accesses::access(const Node& node, const Words& operands) {
   return is_narrow ? w_.value(spv::OpUConvert, w_.type(Type::u32), {loaded}) : loaded;
 }
 
-Word Accesses::semantics(bool acquires, bool releases) {
-  if (!acquires && !releases) return w_.u32(spv::MemorySemanticsMaskNone);
+Word Accesses::semantics(bool acquires, bool releases) const {
+  if (!acquires && !releases) return spv::MemorySemanticsMaskNone;
   Word flags = acquires ? spv::MemorySemanticsAcquireMask : spv::MemorySemanticsReleaseMask;
   if (acquires && releases) flags = spv::MemorySemanticsAcquireReleaseMask;
   flags |= spv::MemorySemanticsWorkgroupMemoryMask;
   if (!exchanging_.empty()) flags |= spv::MemorySemanticsUniformMemoryMask;
   if (vulkan_model_ && acquires) flags |= spv::MemorySemanticsMakeVisibleMask;
   if (vulkan_model_ && releases) flags |= spv::MemorySemanticsMakeAvailableMask;
-  return w_.u32(flags);
+  return flags;
 }
 
 Word Accesses::update(const Node& node, const Words& operands) {
@@ -143,8 +160,13 @@ Word Accesses::update(const Node& node, const Words& operands) {
   const spv::Scope scope = in_buffer ? spv::ScopeDevice : spv::ScopeWorkgroup;
   if (in_buffer && vulkan_model_) w_.require(spv::CapabilityVulkanMemoryModelDeviceScope);
 
-  Words words{pointer(node, operands, type), w_.u32(scope), semantics(acquires, releases)};
-  if (node.atomic == AtomicOp::compare_exchange) words.push_back(semantics(acquires, false));
+  const Word once = vulkan_model_ ? Word{spv::MemorySemanticsVolatileMask} : 0;
+  Words words{pointer(node, operands, type), w_.u32(scope), w_.u32(semantics(acquires, releases) | once)};
+  if (node.atomic == AtomicOp::compare_exchange) words.push_back(w_.u32(semantics(acquires, false) | once));
+  if (node.atomic == AtomicOp::load && std::getenv("X_RMW")) {
+    words.push_back(w_.constant(type, 0));
+    return w_.value(spv::OpAtomicOr, w_.type(type), words);
+  }
   words.insert(words.end(), operands.begin() + ir::value_operand, operands.end());
   const spv::Op instruction = atomic_instruction(node.atomic, type);
   if (node.atomic != AtomicOp::store) return w_.value(instruction, w_.type(type), words);
@@ -154,7 +176,7 @@ Word Accesses::update(const Node& node, const Words& operands) {
 
 void Accesses::barrier(Scope scope) {
   const Word threads = w_.u32(scope == Scope::group ? spv::ScopeWorkgroup : spv::ScopeSubgroup);
-  w_.statement(spv::OpControlBarrier, {threads, threads, semantics(true, true)});
+  w_.statement(spv::OpControlBarrier, {threads, threads, w_.u32(semantics(true, true))});
 }
 
 }  // namespace weft::vulkan::spirv

@@ -15,7 +15,9 @@ using ir::Node;
 class Generator {
  public:
   Generator(const ir::Module& module, const SpirvFeatures& features)
-      : module_(module), accesses_(w_, module, features), ids_(module.nodes.size()) {
+      : module_(module),
+        accesses_(w_, module, features, [this](ir::Id id) { return id_of(id); }),
+        ids_(module.nodes.size()) {
     set_modes(features);
     declare_arguments();
   }

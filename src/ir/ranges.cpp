@@ -1,4 +1,4 @@
-#include "ir/passes/ranges.hpp"
+#include "ir/ranges.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -51,7 +51,7 @@ std::uint64_t Ranges::highest(Id id, int depth) const {
   const Layout& layout = module_.layout;
   if (node.code == Code::compute) bound = std::min(bound, highest_computed(node, depth - 1));
   if (node.code == Code::read && node.access.size < 4) bound = (1U << 8 * node.access.size) - 1;
-  if (node.code == Code::builtin) {
+  if (node.code == Code::builtin && layout.threads != 0 && layout.subgroup_size != 0) {
     if (node.builtin == Builtin::thread_index) bound = layout.threads - 1;
     if (node.builtin == Builtin::subgroup_thread_id) bound = layout.subgroup_size - 1;
     if (node.builtin == Builtin::subgroup_id) bound = (layout.threads - 1) / layout.subgroup_size;
