@@ -17,7 +17,16 @@ function(weft_peer_module name platform)
   add_dependencies(weft-peers ${target})
 endfunction()
 
-weft_peer_module(host host)
+find_package(TBB)
+if(TBB_FOUND)
+  weft_peer_module(host host TBB::tbb)
+  # Without it the standard library ignores the `unseq` in `par_unseq`.
+  target_compile_options(weft-peer-host PRIVATE -fopenmp-simd)
+  find_package(OpenCV QUIET COMPONENTS core imgproc)
+  if(OpenCV_FOUND)
+    weft_peer_module(opencv host TBB::tbb opencv_core opencv_imgproc)
+  endif()
+endif()
 
 include(CheckLanguage)
 check_language(CUDA)

@@ -1,9 +1,11 @@
-// The examples' group kernels, bounds checks and all. Their references cost as much as they do, so a check takes a
+// The examples' kernels, bounds checks and all. Their references cost as much as they do, so a check takes a
 // spread of the results.
 #include <array>
 #include <cmath>
+#include <complex>
 
 #include "harness/row.hpp"
+#include "mandelbrot.hpp"
 #include "matmul.hpp"
 #include "nbody.hpp"
 
@@ -59,7 +61,32 @@ void nbody(Run& run) {
       {[&] { examples::accelerate(bodies.device, accelerations.device); }, [&] { expect_spread(run.size, right); }});
 }
 
-const Rows rows{{"matmul", matmul, {.gpu = 1 << 24, .cpu = 1 << 20, .most = 1 << 26}},
+void mandelbrot(Run& run) {
+  const auto side = static_cast<std::uint32_t>(run.make_square());
+  const examples::Viewport view{-2.25F, -1.5F, 3.F / static_cast<float>(side), side, 256};
+  const auto counts = run.output<std::uint32_t>(run.size);
+  run.numbers.insert(
+      {{"left", view.left}, {"top", view.top}, {"step", view.step}, {"most_iterations", view.most_iterations}});
+  run.result.bytes = 0;
+  // Rounding decides the count of a point on the set's edge, so this compares only those that escape early or lie in
+  // the main disc.
+  const auto right = [&](std::size_t i) {
+    const std::size_t row = i / side;
+    const std::complex<double> point(view.left + (static_cast<double>(i % side) * view.step),
+                                     view.top + (static_cast<double>(row) * view.step));
+    if (std::abs(point + 0.25) < 0.45) return counts.result[i] == view.most_iterations;
+    std::complex<double> z;
+    for (std::uint32_t count = 0; count < 8 && std::abs(std::norm(z) - 4) > 0.01; ++count, z = z * z + point) {
+      if (std::norm(z) > 4) return counts.result[i] == count;
+      if (counts.result[i] == count) return false;
+    }
+    return counts.result[i] <= view.most_iterations;
+  };
+  run.measure({[&] { examples::mandelbrot(view, counts.device); }, [&] { expect_spread(run.size, right); }});
+}
+
+const Rows rows{{"mandelbrot", mandelbrot, {.gpu = 1 << 26, .cpu = 1 << 20}},
+                {"matmul", matmul, {.gpu = 1 << 24, .cpu = 1 << 20, .most = 1 << 26}},
                 {"nbody", nbody, {.gpu = 1 << 17, .cpu = 1 << 13, .most = 1 << 18}}};
 
 }  // namespace

@@ -85,9 +85,9 @@ void copy(const AnySlice& from, const AnySlice& to) {
   require_same_length("copy", from, to);
   if (from.device() != to.device()) {
     copy_between_devices(from, to);
-  } else if (!runtime::region_of(from).overlaps(runtime::region_of(to))) {
+  } else if (!runtime::addresses_of(from).overlaps(runtime::addresses_of(to))) {
     copy_within_device(from, to);
-  } else if (from.byte_offset() != to.byte_offset()) {
+  } else if (runtime::addresses_of(from) != runtime::addresses_of(to)) {
     throw InvalidArgument(fmt::format("cannot copy {} bytes from byte {} to byte {} of one buffer: the two overlap",
                                       from.size_bytes(), from.byte_offset(), to.byte_offset()));
   }

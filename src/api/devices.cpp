@@ -8,6 +8,9 @@
 #include "runtime/system.hpp"
 #include "weft/error.hpp"
 
+#ifdef WEFT_HOST
+#include "backend/host/discover.hpp"
+#endif
 #ifdef WEFT_VULKAN
 #include "backend/vulkan/discover.hpp"
 #endif
@@ -20,6 +23,9 @@ using runtime::Discovery;
 /// Each back end, by the first word of its devices' ids.
 const std::map<std::string_view, Discovery (*)()>& back_ends() {
   static const std::map<std::string_view, Discovery (*)()> table{
+#ifdef WEFT_HOST
+      {"host", host::discover},
+#endif
 #ifdef WEFT_VULKAN
       {"vulkan", vulkan::discover},
 #endif

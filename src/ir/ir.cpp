@@ -47,7 +47,7 @@ Hash hash(const Node& node) {
 Hash hash_code(const Module& module) {
   Hasher hasher;
   hasher.add(module.per_item, module.fast_math, module.layout.threads, module.layout.subgroup_size,
-             module.layout.argument_bytes, module.layout.arguments_in_memory);
+             module.layout.argument_bytes, module.layout.arguments_in_memory, module.layout.huge_globals);
   for (const Parameter& parameter : module.parameters) {
     hasher.add(parameter.kind, parameter.type.hash(), parameter.writable);
   }

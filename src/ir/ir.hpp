@@ -180,7 +180,11 @@ struct Layout {
   bool arguments_in_memory = false;  ///< The kernel gets only the block's address, as its one argument.
   std::uint32_t fault_words = 0;     ///< See ir/report.hpp.
   bool prints = false;
+  bool huge_globals = false;  ///< One may have `huge_length` elements or more.
 };
+
+/// In a shorter global, indices that are near each other cannot be in range on both sides of their wrap to 0.
+constexpr std::uint64_t huge_length = (std::uint64_t{1} << 32) - (1 << 16);
 
 /// All of a module but its code.
 struct Interface {

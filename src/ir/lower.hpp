@@ -48,6 +48,7 @@ struct Variant {
   std::array<std::uint32_t, 3> threads = {1, 1, 1};
   std::uint8_t grid_dimensions = 1;  ///< Axes past this many have one group.
   bool folded = false;               ///< The grid is too large for the device, which runs another with as many groups.
+  bool huge_globals = false;         ///< See Layout.
   std::vector<Binding> bindings;
 };
 

@@ -31,6 +31,9 @@ struct Block {
   std::array<std::uint64_t, 2> handles = {};
 };
 
+/// Its offsets are addresses, for an immediate device.
+inline constexpr Block address_space;
+
 struct Location {
   const Block* block = nullptr;
   std::uint64_t offset = 0;
@@ -60,6 +63,8 @@ class Backend {
 
   virtual const DeviceInfo& info() const = 0;
   virtual const ir::Target& target() const = 0;
+  /// Whether each command has finished when it has been added, and may be given any address of the process.
+  virtual bool is_immediate() const { return false; }
   /// Throws OutOfMemory.
   virtual Block allocate(std::uint64_t size, MemoryKind kind) = 0;
   virtual void free(const Block& block) noexcept = 0;
@@ -74,6 +79,8 @@ class Backend {
   // unless a barrier stands between them.
 
   virtual void dispatch(const Executable& kernel, Groups groups, std::span<const std::byte> arguments) = 0;
+  /// What an immediate device found wrong with the last dispatch, beyond what the kernel reports; empty if nothing.
+  virtual std::string take_fault() { return {}; }
   virtual void copy(Location from, Location to, std::uint64_t size) = 0;
   /// The offset and the size are multiples of 4.
   virtual void fill(Location to, std::uint64_t size, std::uint32_t word) = 0;

@@ -14,6 +14,8 @@ struct Timeline {
   std::vector<std::pair<const ir::Interface*, Lease>> launches;
 };
 
+class Allocation;
+
 class Context {
  public:
   explicit Context(std::unique_ptr<Backend> device);
@@ -41,6 +43,7 @@ class Context {
   std::atomic<bool> profiling = false;
   std::atomic<std::uint64_t> launches = 0;
   std::atomic<std::uint64_t> allocations_made = 0;
+  std::weak_ptr<Allocation> ordinary_memory;
 };
 
 /// The memory behind a buffer and its slices.
@@ -50,6 +53,9 @@ class Allocation {
       : context(std::move(owner)),
         id(++context->allocations_made),
         memory(context->allocate(size, MemoryKind::device)) {}
+
+  /// Of all ordinary memory, on an immediate device.
+  explicit Allocation(std::shared_ptr<Context> owner) : context(std::move(owner)), id(++context->allocations_made) {}
 
   const std::shared_ptr<Context> context;
   const std::uint64_t id;
@@ -61,6 +67,11 @@ inline Location location_of(const AnySlice& slice) {
   return slice.allocation().memory.location() + slice.byte_offset();
 }
 inline Touch touch(const AnySlice& slice, bool writes) { return {&slice.allocation().memory.usage, writes}; }
+/// For slices on one device. It goes by address, as a buffer's memory may have been borrowed again.
+inline Region addresses_of(const AnySlice& slice) {
+  const std::uint64_t begin = location_of(slice).address();
+  return {0, begin, begin + slice.size_bytes()};
+}
 inline Region region_of(const AnySlice& slice) {
   return {slice.allocation().id, slice.byte_offset(), slice.byte_offset() + slice.size_bytes()};
 }

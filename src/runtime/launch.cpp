@@ -1,5 +1,7 @@
 #include "runtime/launch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -45,13 +47,14 @@ class Launch {
     touches_.clear();
     if (layout_.fault_words != 0) open_report();
     fill_block();
+    const bool may_fault = report_ || context_.backend->target().check_everything;
     std::uint64_t bytes = 0;
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       const AnySlice* slice = arguments_[i].slice;
       if (slice == nullptr) continue;
       touches_.push_back(touch(*slice, kernel_.writes[i]));
       bytes += slice->size_bytes();
-      if (report_ && kernel_.writes[i]) written_.push_back(region_of(*slice));
+      if (may_fault && kernel_.writes[i]) written_.push_back(region_of(*slice));
     }
     if (context_.profiling) ticks_ = context_.allocate(2 * sizeof(std::uint64_t), MemoryKind::host);
     context_.queue.enqueue(touches_, bytes, [&](Ticket ticket) { record(ticket); });
@@ -119,6 +122,10 @@ class Launch {
     Backend& backend = *context_.backend;
     if (ticks_) backend.timestamp(ticks_.location());
     backend.dispatch(*program_.executable, plan_.variant.folded ? fold(plan_.groups) : plan_.groups, block_);
+    if (const std::string fault = backend.take_fault(); !fault.empty()) {
+      context_.reports.collect(ticket);
+      context_.reports.add_fault(fmt::format("in kernel {}, {}", program_.interface.name, fault), written_);
+    }
     if (report_) context_.reports.expect(ticket, std::move(report_), program_.interface, std::move(written_));
     if (!ticks_) return;
     backend.timestamp(ticks_.location() + sizeof(std::uint64_t));

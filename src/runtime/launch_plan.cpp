@@ -78,6 +78,7 @@ ir::Binding bind_slice(const KernelSource& kernel, std::size_t number, const Any
     refuse(kernel, "argument {} is on another device, {}, than the launch, {}; move it with to()", number + 1,
            context.info().id, plan.context->info().id);
   }
+  if (parameter.kind == ParameterKind::global && slice.size() >= ir::huge_length) plan.variant.huge_globals = true;
   const bool is_wide = location_of(slice).address() % ir::wide_access_bytes == 0;
   return {.alignment = static_cast<std::uint8_t>(is_wide ? ir::wide_access_bytes : parameter.type.alignment()),
           .alias = static_cast<std::uint8_t>(number),
@@ -92,15 +93,16 @@ void check_overlaps(const KernelSource& kernel, std::span<const Argument> argume
   for (std::size_t later = 1; later < arguments.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later && arguments[later].slice != nullptr; ++earlier) {
       if (arguments[earlier].slice == nullptr) continue;
-      const Region a = region_of(*arguments[earlier].slice);
-      const Region b = region_of(*arguments[later].slice);
+      const Region a = addresses_of(*arguments[earlier].slice);
+      const Region b = addresses_of(*arguments[later].slice);
       if (!a.overlaps(b)) continue;
       if (a == b && is_item(kernel, earlier) && is_item(kernel, later)) {
         variant.bindings[later].alias = variant.bindings[earlier].alias;
       } else if (kernel.writes[earlier] || kernel.writes[later]) {
+        const std::uint64_t start = a.begin - arguments[earlier].slice->byte_offset();
         refuse(kernel,
                "arguments {} and {} overlap (bytes {} to {}, and {} to {}), and the kernel writes to one of them",
-               earlier + 1, later + 1, a.begin, a.end, b.begin, b.end);
+               earlier + 1, later + 1, a.begin - start, a.end - start, b.begin - start, b.end - start);
       }
     }
   }
@@ -182,6 +184,7 @@ void plan_launch(const KernelSource& kernel, const Grid& grid, std::span<const A
     refuse(kernel, "it takes {} arguments, not {}", parameters.size(), arguments.size());
   plan = {.context = grid.device ? grid.device->context().get() : nullptr, .variant = std::move(plan.variant)};
   plan.variant.bindings.clear();
+  plan.variant.huge_globals = false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const AnySlice* slice = arguments[i].slice;
     if (slice == nullptr && (is_item(kernel, i) || parameters[i].kind == ParameterKind::global)) {

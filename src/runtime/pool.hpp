@@ -94,7 +94,10 @@ class Lease {
   }
 
   explicit operator bool() const { return pool_ != nullptr; }
-  Location location() const { return {&range_->arena->block, range_->offset}; }
+  /// An empty lease stands for all ordinary memory.
+  Location location() const {
+    return pool_ != nullptr ? Location{&range_->arena->block, range_->offset} : Location{&address_space};
+  }
   std::uint64_t size() const { return range_->size; }
 
   Usage usage;  ///< The queue's to change, under its lock.

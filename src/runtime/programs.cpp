@@ -27,14 +27,15 @@ KernelSource::KernelSource(ir::Module traced) : writes(traced.parameters.size())
 
 const Program& Programs::get(const KernelSource& source, const ir::Variant& variant) {
   ir::Hasher key;
-  key.add(source.hash, variant.threads, variant.grid_dimensions, variant.folded);
+  key.add(source.hash, variant.threads, variant.grid_dimensions, variant.folded, variant.huge_globals);
   for (const ir::Binding& binding : variant.bindings) {
     key.add(binding.spec, binding.alignment, binding.residue, binding.alias, binding.on_device);
   }
   return programs_.get(key.finish(), [&] {
     const ir::Module lowered = ir::lower(source.module, variant, backend_.target());
-    const Executable& executable =
-        executables_.get(ir::hash_code(lowered), [&] { return compile(source.module, lowered); });
+    // Kernels with the same code share an executable, unless the device may cite their lines itself.
+    const ir::Hash code = backend_.target().check_everything ? ir::hash(lowered) : ir::hash_code(lowered);
+    const Executable& executable = executables_.get(code, [&] { return compile(source.module, lowered); });
     return std::make_unique<Program>(Program{lowered, &executable});
   });
 }

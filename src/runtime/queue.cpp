@@ -68,7 +68,8 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
     record(ticket);
     ++open_commands_;
     open_bytes_ += bytes;
-    const bool is_full = open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
+    const bool is_full =
+        backend_.is_immediate() || open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
     if (is_full || (open_bytes_ >= worthwhile_bytes && backend_.completed() + 2 >= open_)) submit();
   });
   if (open_commands_ == 0) return ticket;

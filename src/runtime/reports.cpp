@@ -37,6 +37,13 @@ void print_log(const ir::Interface& kernel, std::span<const std::uint32_t> words
   std::fflush(stdout);
 }
 
+std::string describe_fault(const ir::Interface& kernel, std::span<const std::uint32_t> words) {
+  const ir::Message& message = kernel.messages.at(words[ir::fault_claim] - 1);
+  std::span<const std::uint32_t> values = words.subspan(ir::fault_values);
+  return fmt::format("{}: in kernel {}, {} {}: {}", kernel.sites[message.site].text(), kernel.name,
+                     kernel.per_item ? "item" : "thread", words[ir::fault_thread], ir::format_message(message, values));
+}
+
 }  // namespace
 
 void Reports::expect(Ticket ticket, Lease memory, const ir::Interface& kernel, std::vector<Region> written) {
@@ -59,24 +66,23 @@ void Reports::collect(Ticket completed) {
     const std::span words(reinterpret_cast<const std::uint32_t*>(launch.memory.location().host()),
                           ir::report_words(layout));
     if (layout.prints) print_log(*launch.kernel, words);
-    if (words[ir::fault_claim] != 0) record_fault(launch, words);
+    if (words[ir::fault_claim] != 0) {
+      record_fault(launch.launcher, launch.written, [&] { return describe_fault(*launch.kernel, words); });
+    }
     expected_bytes_ -= launch.memory.size();
   }
 }
 
-void Reports::record_fault(const Expected& launch, std::span<const std::uint32_t> words) {
-  auto fault =
-      std::ranges::find_if(faults_, [&](const Fault& other) { return same_owner(other.launcher, launch.launcher); });
-  if (fault == faults_.end()) {
-    const ir::Interface& kernel = *launch.kernel;
-    const ir::Message& message = kernel.messages.at(words[ir::fault_claim] - 1);
-    std::span<const std::uint32_t> values = words.subspan(ir::fault_values);
-    fault = faults_.insert(
-        fault, {launch.launcher, fmt::format("{}: in kernel {}, {} {}: {}", kernel.sites[message.site].text(),
-                                             kernel.name, kernel.per_item ? "item" : "thread", words[ir::fault_thread],
-                                             ir::format_message(message, values))});
-  }
-  fault->written.insert(launch.written.begin(), launch.written.end());
+void Reports::add_fault(const std::string& message, const std::vector<Region>& written) {
+  const std::scoped_lock lock(mutex_);
+  record_fault(this_thread(), written, [&] { return message; });
+}
+
+void Reports::record_fault(const Launcher& launcher, const std::vector<Region>& written,
+                           FunctionRef<std::string()> describe) {
+  auto fault = std::ranges::find_if(faults_, [&](const Fault& other) { return same_owner(other.launcher, launcher); });
+  if (fault == faults_.end()) fault = faults_.insert(fault, {launcher, describe()});
+  fault->written.insert(written.begin(), written.end());
   ++fault->count;
 }
 

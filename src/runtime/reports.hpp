@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/pool.hpp"
+#include "weft/function_ref.hpp"
 
 namespace weft::runtime {
 
@@ -26,6 +27,8 @@ class Reports {
  public:
   /// Takes the report of a launch by the calling thread. Tickets must not decrease.
   void expect(Ticket ticket, Lease memory, const ir::Interface& kernel, std::vector<Region> written);
+  /// Takes a fault that the device found in a launch by the calling thread.
+  void add_fault(const std::string& message, const std::vector<Region>& written);
   /// The batch to wait for and collect before the next launch, when too much memory is out; else 0.
   Ticket overdue() const;
   void collect(Ticket completed);
@@ -52,7 +55,8 @@ class Reports {
     std::uint64_t count = 0;
   };
 
-  void record_fault(const Expected& launch, std::span<const std::uint32_t> words);
+  /// Calls `describe` only for the launcher's first fault.
+  void record_fault(const Launcher& launcher, const std::vector<Region>& written, FunctionRef<std::string()> describe);
 
   mutable std::mutex mutex_;
   std::deque<Expected> expected_;

@@ -1,8 +1,11 @@
 #include "runtime/system.hpp"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 namespace weft::runtime {
 
@@ -17,13 +20,44 @@ std::filesystem::path user_cache_folder() {
   return home.empty() ? home : home / ".cache";
 }
 
+void* open_library(const char* file) { return dlopen(file, RTLD_LAZY | RTLD_LOCAL); }
+
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+const Processor& processor() {
+  static const Processor first = [] {
+    Processor found;
+    std::ifstream description("/proc/cpuinfo");
+    for (std::string line; std::getline(description, line) && !line.empty();) {
+      const std::string value = line.substr(std::min(line.find(':') + 2, line.size()));
+      if (line.starts_with("model name")) found.name = value;
+      if (line.starts_with("vendor_id")) found.vendor = value;
+    }
+    return found;
+  }();
+  return first;
+}
+
+std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
+
+std::byte* allocate_pages(std::size_t bytes) {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(pages, bytes, MADV_HUGEPAGE);
+#endif
+  return static_cast<std::byte*>(pages);
+}
+
+void free_pages(std::byte* pages, std::size_t bytes) { munmap(pages, bytes); }
+
 void* find_vulkan_entry_point() {
 #ifdef __APPLE__
-  void* library = dlopen("libvulkan.1.dylib", RTLD_NOW | RTLD_LOCAL);
+  void* library = open_library("libvulkan.1.dylib");
 #else
-  void* library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* library = open_library("libvulkan.so.1");
 #endif
-  return library != nullptr ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
+  return library != nullptr ? find_symbol(library, "vkGetInstanceProcAddr") : nullptr;
 }
 
 }  // namespace weft::runtime

@@ -3,6 +3,7 @@
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <future>
 
@@ -48,9 +49,22 @@ class Chunks {
 /// A byte on the bus takes about as long as this many within the device.
 constexpr std::uint64_t bus_cost = 64;
 
+Location in_place(std::span<const std::byte> bytes) {
+  return {&address_space, std::bit_cast<std::uint64_t>(bytes.data())};
+}
+
+/// An immediate device reaches the caller's own memory, so nothing is staged.
+void copy_immediately(Context& context, Touch touch, Location from, Location to, std::uint64_t size) {
+  if (size != 0) context.queue.enqueue({&touch, 1}, size, [&](Ticket) { context.backend->copy(from, to, size); });
+}
+
 }  // namespace
 
 void upload(Context& context, Lease& memory, std::uint64_t offset, std::span<const std::byte> source) {
+  if (context.backend->is_immediate()) {
+    copy_immediately(context, {&memory.usage, true}, in_place(source), memory.location() + offset, source.size());
+    return;
+  }
   Chunks chunks(source.size());
   chunks.share([&] {
     for (auto chunk = chunks.next(); chunk.size != 0; chunk = chunks.next()) {
@@ -96,6 +110,11 @@ void Download::raise_faults() const {
 }
 
 void download(const AnySlice& from, std::span<std::byte> destination) {
+  if (Context& context = context_of(from); context.backend->is_immediate()) {
+    copy_immediately(context, touch(from, false), location_of(from), in_place(destination), destination.size());
+    finish_for_reading(from);
+    return;
+  }
   Chunks chunks(destination.size());
   chunks.share([&] {
     // Each thread has its next chunk on the way while it copies the last.
@@ -108,9 +127,13 @@ void download(const AnySlice& from, std::span<std::byte> destination) {
       arriving_at = chunk.offset;
     }
   });
-  Context& context = context_of(from);
+  finish_for_reading(from);
+}
+
+void finish_for_reading(const AnySlice& slice) {
+  Context& context = context_of(slice);
   context.finish(context.queue.latest());
-  context.reports.raise(region_of(from));
+  context.reports.raise(region_of(slice));
 }
 
 void copy_bytes(const AnySlice& from, const AnySlice& to) {

@@ -9,6 +9,8 @@ namespace weft::runtime {
 void upload(Context& context, Lease& memory, std::uint64_t offset, std::span<const std::byte> source);
 /// Throws the faults that a read must.
 void download(const AnySlice& from, std::span<std::byte> destination);
+/// Waits for the work queued so far, and throws the faults that a read of the slice must.
+void finish_for_reading(const AnySlice& slice);
 /// On one device; the slices do not overlap.
 void copy_bytes(const AnySlice& from, const AnySlice& to);
 /// Fills the whole words that cover a slice, which starts at a multiple of 4.

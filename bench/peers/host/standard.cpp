@@ -1,6 +1,7 @@
-// Peers from the C++ standard library, on one core.
+// Peers from the C++ standard library, on one core and in parallel.
 #include <algorithm>
 #include <cstdint>
+#include <execution>
 #include <numeric>
 
 #include "peers/peer.hpp"
@@ -16,14 +17,21 @@ Forms copy(const Job& job) {
 
 Forms sum(const Job& job) {
   const auto* input = job.array<uint32_t>(0);
-  return {
-      {"std::accumulate", [=] { *job.array<uint64_t>(1) = std::accumulate(input, input + job.size, uint64_t{0}); }}};
+  auto* total = job.array<uint64_t>(1);
+  const auto widen = [](uint32_t item) { return uint64_t{item}; };
+  return {{"std::accumulate", [=] { *total = std::accumulate(input, input + job.size, uint64_t{0}); }},
+          {"std::transform_reduce, par_unseq", [=] {
+             *total = std::transform_reduce(std::execution::par_unseq, input, input + job.size, uint64_t{0},
+                                            std::plus(), widen);
+           }}};
 }
 
 template <class T>
 Forms scan(const Job& job) {
   const auto* input = job.array<T>(0);
-  return {{"std::inclusive_scan", [=] { std::inclusive_scan(input, input + job.size, job.array<T>(1)); }}};
+  return {{"std::inclusive_scan", [=] { std::inclusive_scan(input, input + job.size, job.array<T>(1)); }},
+          {"std::inclusive_scan, par_unseq",
+           [=] { std::inclusive_scan(std::execution::par_unseq, input, input + job.size, job.array<T>(1)); }}};
 }
 
 const Peers peers{

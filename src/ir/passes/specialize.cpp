@@ -50,6 +50,7 @@ Module specialize(const Module& module, const Variant& variant, const Target& ta
   });
   result.layout.threads = variant.threads[0] * variant.threads[1] * variant.threads[2];
   result.layout.subgroup_size = subgroup_size;
+  result.layout.huge_globals = variant.huge_globals;
   return result;
 }
 
