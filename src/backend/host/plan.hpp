@@ -14,7 +14,7 @@ struct Build {
 };
 
 struct Plan : Build {
-  std::uint32_t lanes = 0;      ///< The subgroup size, or fewer where the kernel cannot tell.
+  std::uint32_t lanes = 0;      ///< The subgroup size, unless the kernel cannot tell.
   std::uint32_t subgroups = 0;  ///< Vectors in a group.
   Lifetimes lifetimes;
   Lanes analysis;
