@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "backend/host/codegen/across_lanes.hpp"
-#include "backend/host/codegen/arithmetic.hpp"
 #include "backend/host/codegen/atomics.hpp"
+#include "backend/host/codegen/compute.hpp"
 #include "backend/host/codegen/memory.hpp"
 
 namespace weft::host {
@@ -76,7 +76,7 @@ class Flow {
 
   void emit(Id id, const ir::Node& node) {
     switch (node.code) {
-      case Code::compute: s_.define(id, compute(id, node)); break;
+      case Code::compute: s_.define(id, emit_compute(s_, id)); break;
       case Code::buffer: s_.define(id, e_.cast(LLVMIntToPtr, s_.held(node.operands[0]), e_.pointer())); break;
       case Code::variable: s_.declare(id); break;
       case Code::load: s_.define(id, s_.load(node.operands[0])); break;
@@ -94,14 +94,6 @@ class Flow {
       case Code::barrier: emit_barrier(id, node); break;
       default: s_.define(id, emit_subgroup_operation(s_, node));
     }
-  }
-
-  Ref compute(Id id, const ir::Node& node) {
-    const bool scalar = s_.shape(id).kind == Shape::linear;
-    std::vector<Ref> operands;
-    operands.reserve(node.operands.size());
-    for (const Id operand : node.operands) operands.push_back(scalar ? s_.held(operand) : s_.vector(operand));
-    return emit_operation(e_, s_.plan.isa, node.op, module_[node.operands.back()].type, node.type, operands);
   }
 
   void emit_barrier(Id id, const ir::Node& node) {
@@ -124,7 +116,7 @@ class Flow {
     if (!parting(id).masked) {
       e_.if_(s_.held(node.operands[0]), taken(0), taken(1));
     } else if (full && deserves_doubling(node.blocks[0]) && !parting(id).loses_lanes) {
-      e_.if_(e_.all(s_.vector(node.operands[0])), taken(0), [&] {
+      e_.if_(holds_in_all_lanes(s_, node.operands[0]), taken(0), [&] {
         s_.assume_full(true);
         emit_masked_if(id, node);
       });

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "backend/host/codegen/address.hpp"
+#include "backend/host/codegen/compute.hpp"
 
 namespace weft::host {
 namespace {
@@ -75,13 +76,15 @@ class BundleEmitter {
     for (std::size_t field = 0; field < fields_.size(); ++field) {
       words_.push_back(reading_ ? e_.slot(vector_of(word_, lanes_)) : to_memory(s_.vector(value_of(field))));
     }
-    if (Ref condition = dense_condition()) {
+    Ref condition = dense_condition();
+    if (condition != nullptr) {
       e_.if_(condition, [&] { dense(); }, [&] { scattered(); });
     } else {
       scattered();
     }
     for (std::size_t field = 0; reading_ && field < fields_.size(); ++field) {
       s_.define(fields_[field], from_memory(e_.load(vector_of(word_, lanes_), words_[field])));
+      if (condition == nullptr || !is_full(condition)) s_.origins[fields_[field]] = {};
     }
   }
 
@@ -140,14 +143,24 @@ class BundleEmitter {
                                   : e_.shuffle(lane_mask, zero(s_.mask_type()), lane_of);
     Ref where = e_.offset(first_address(lane_mask), e_.i64(low), node_.access.size);
     if (!reading_) {
-      Ref joined = concatenate(e_, words_);
-      e_.masked_store(e_.shuffle(joined, joined, source_of), where, mask);
+      e_.masked_store(words_of_span(source_of), where, mask);
       return;
     }
     Ref span = e_.masked_load(vector_of(word_, lane_of.size()), where, mask);
     for (std::size_t field = 0; field < fields_.size(); ++field) {
       e_.store(e_.shuffle(span, span, places[field]), words_[field]);
+      s_.origins[fields_[field]] = {span, places[field]};
     }
+  }
+
+  Ref words_of_span(std::span<const unsigned> source_of) {
+    if (fields_.size() > 1 && step_ == std::ssize(fields_)) {
+      std::vector<ir::Id> values(fields_.size());
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_of(source_of[i] / lanes_);
+      if (Ref interleaved = compute_interleaved(s_, values)) return to_memory(interleaved);
+    }
+    Ref joined = concatenate(e_, words_);
+    return e_.shuffle(joined, joined, source_of);
   }
 
   /// The first lane's index may have wrapped if the lane is off, as `i - 1` does, so count back from one that is on.

@@ -8,6 +8,7 @@ Subgroup::Subgroup(Emitter& emitter, const ir::Module& kernel, const Plan& kerne
     : e(emitter),
       module(kernel),
       plan(kernel_plan),
+      origins(kernel.nodes.size()),
       frame_(frame),
       mask_(e.slot(mask_type())),
       values_(kernel.nodes.size()) {}

@@ -42,9 +42,16 @@ class Subgroup {
   /// Calls the Call's `observe`, if the kernel is observed.
   void observe(ir::Id id, Ref indices = nullptr);
 
+  /// The wide access that a read was shuffled out of, if it always is, and where each lane's word was in it.
+  struct Origin {
+    Ref span = nullptr;
+    std::vector<unsigned> places;
+  };
+
   Emitter& e;
   const ir::Module& module;
   const Plan& plan;
+  std::vector<Origin> origins;  ///< By node.
 
  private:
   LLVMTypeRef held_type(ir::Id id) const;
