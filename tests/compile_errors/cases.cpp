@@ -95,6 +95,7 @@ void assignment(Val<int> value, const Global<const int>& input, const Global<int
 void arithmetic(const Val<int>& i, const Val<unsigned>& u, const Val<float>& f, const Val<weft::Vec<float, 2>>& pair,
                 Var<std::uint8_t>& byte) {
   byte = weft::cast<std::uint8_t>((weft::cast<float>(i + weft::cast<int>(u)) * 0.5) + f + pair.x);
+  weft::make<weft::Vec<float, 2>>(f);
 #ifdef host_float_with_device_integer  // a host float cannot mix with a device integer
   i * 0.5;
 #endif

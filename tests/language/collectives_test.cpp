@@ -124,7 +124,7 @@ TEST_P(Collectives, WhatAGroupBroadcastsOrReducesMaySteerBarriers) {
   const auto results = in_groups<U32>(device, 1, threads, threads, [](Thread t, Global<U32> out) {
     Var<U32> total = t.thread_id();
     for_(0, group_broadcast(total, 3), [&](auto) { total += group_exclusive_scan(Count(1)); });
-    if_(group_reduce(total, ops::max) == 400, [&] { total += group_inclusive_scan(total - total + 10); });
+    if_(group_reduce(total, ops::max) == 400, [&] { total += group_inclusive_scan(Count(10)); });
     out[t.thread_id()] = total;
   });
   EXPECT_EQ(results, tabulate<U32>(threads, [](U32 i) { return (4 * i) + (10 * (i + 1)); }));

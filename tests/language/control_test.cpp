@@ -32,7 +32,7 @@ TEST_P(Control, AndAndOrShortCircuit) {
       return condition;
     };
     if_((noted(1, x > 0) && noted(10, x > 1)) || noted(100, x == 0), [&] { result += 1000; });
-    if_(false && noted(5, x == x), [&] { result = -1; });
+    if_(false && noted(5, x < 9), [&] { result = -1; });
   };
   EXPECT_THAT(map<int>(device, {-1, 0, 1, 2}, count_evaluations), ElementsAre(101, 1101, 111, 1011));
 }

@@ -76,7 +76,8 @@ TEST_P(Numbers, BitFunctions) {
 TEST_P(Numbers, NanTestsWork) {
   using Tests = std::array<bool, 8>;
   const auto classify = [](const Val<float>& x, Item<Tests>& out) {
-    out = make<Tests>(isnan(x), x != x, isinf(x), isfinite(x), x < 1, !(x >= 1), isnan(x - x), isnan(x * 0));
+    const Val<float> same = x;
+    out = make<Tests>(isnan(x), x != same, isinf(x), isfinite(x), x < 1, !(x >= 1), isnan(x - same), isnan(x * 0));
   };
   EXPECT_THAT((map<float, Tests>(device, {nan, -infinity, 0}, classify)),
               ElementsAre(Tests{true, true, false, false, false, true, true, true},

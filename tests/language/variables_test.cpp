@@ -13,8 +13,7 @@ TEST_P(Variables, CopyMoveAndSwapLikeValues) {
     Var<int> a = out[0] + 1;
     Var<int> copy = a;
     a += 10;
-    Var<int> moved = std::move(copy);
-    copy = 5;
+    Var<int> moved = std::exchange(copy, 5);
     std::swap(a, moved);
     std::vector<Var<int>> many(2, a);
     many.emplace_back(7);  // Moves the others.

@@ -44,6 +44,8 @@ void Generator::statement() {
                                                                            {&Generator::load, 12},
                                                                            {&Generator::store, 12},
                                                                            {&Generator::atomic, 8},
+                                                                           {&Generator::neighbouring_accesses, 3},
+                                                                           {&Generator::guarded_access, 4},
                                                                            {&Generator::query, 3},
                                                                            {&Generator::branch, may_nest ? 6 : 0},
                                                                            {&Generator::counted_loop, may_nest ? 3 : 0},
@@ -56,15 +58,21 @@ void Generator::statement() {
   (this->*urn[below(urn.size())])();
 }
 
-void Generator::fill(Block& block, bool uniform, const std::function<void()>& prologue) {
+void Generator::nest(Block& block, bool uniform, const std::function<void()>& write) {
   const Scope outer = scope_;
   scope_.block = &block;
   scope_.uniform = outer.uniform && uniform;
   ++scope_.depth;
-  prologue();
-  for (std::uint32_t count = 1 + below(7); count > 0 && budget_ > 0; --count) statement();
-  if (scope_.may_jump && one_in(10)) emit({.kind = one_of({Kind::break_, Kind::continue_})});
+  write();
   scope_ = outer;
+}
+
+void Generator::fill(Block& block, bool uniform, const std::function<void()>& prologue) {
+  nest(block, uniform, [&] {
+    prologue();
+    for (std::uint32_t count = 1 + below(7); count > 0 && budget_ > 0; --count) statement();
+    if (scope_.may_jump && one_in(10)) emit({.kind = one_of({Kind::break_, Kind::continue_})});
+  });
 }
 
 void Generator::query() {

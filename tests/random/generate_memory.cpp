@@ -41,7 +41,10 @@ void Generator::declare_objects() {
     add_object({.storage = Storage::global, .type = any_type(), .length = 1 + below(100)});
   if (one_in(3)) contested(Storage::global);
   if (!program_.per_item || one_in(3)) {
-    add_object({.storage = Storage::global, .type = any_type(), .length = threads * (1 + below(2)), .writable = true},
+    add_object({.storage = Storage::global,
+                .type = any_type(),
+                .length = threads * one_of({1U, 2U, 3U, 4U, 8U}),
+                .writable = true},
                Access::own_rows);
   }
   if (program_.per_item) {
@@ -54,12 +57,10 @@ void Generator::declare_objects() {
     }
     return;
   }
+  const std::uint32_t rows = one_of({1U, 2U, 4U, 8U});
   Type shared = any_type();
-  while (shared.size() > 48) shared = any_type();  // Every device has 16 KiB.
-  add_object({.storage = Storage::shared,
-              .type = shared,
-              .length = program_.group_threads() * (1 + below(2)),
-              .writable = true},
+  while (shared.size() * rows > 96) shared = any_type();  // Every device has 16 KiB.
+  add_object({.storage = Storage::shared, .type = shared, .length = program_.group_threads() * rows, .writable = true},
              Access::own_rows);
   if (cooperative_ && one_in(2)) contested(Storage::shared);
 }
@@ -91,21 +92,27 @@ Generator::Target Generator::descend(Target target, bool to_scalar) {
   return target;
 }
 
-Generator::Target Generator::target_in(const Visible& visible, bool to_scalar) {
-  const Storage storage = program_.objects[visible.object].storage;
-  const std::uint32_t length = program_.objects[visible.object].length;
-  Target target{{visible.object}, program_.objects[visible.object].type};
-  if (visible.access == Access::own_rows) {
-    const std::uint32_t owners = storage == Storage::shared ? program_.group_threads() : program_.all_threads();
-    Register row = storage == Storage::shared ? builtin(Builtin::thread_index) : own_number;
-    if (length > owners) {
-      const Register second = one_in(2) ? constant(Type::u32, below(2)) : small(Type::u32, 1);
-      row = compute(Op::add, {with_constant(Op::mul, row, 2), second});
-    }
-    target.path.steps.push_back({.index = row, .bounds = one_of({Bounds::fault, Bounds::ignore, Bounds::unchecked})});
-  } else if (program_.objects[visible.object].is_indexed()) {
-    target.path.steps.push_back(step_into(length));
+Generator::Rows Generator::own_rows(const Object& object) {
+  const bool is_shared = object.storage == Storage::shared;
+  const std::uint32_t count = object.length / (is_shared ? program_.group_threads() : program_.all_threads());
+  const Register owner = is_shared ? builtin(Builtin::thread_index) : own_number;
+  return {count == 1 ? owner : with_constant(Op::mul, owner, count), count};
+}
+
+Step Generator::own_row(const Object& object) {
+  auto [row, rows] = own_rows(object);
+  if (rows > 1) {
+    const Register own = one_in(4) ? with_constant(Op::rem, value(Type::u32), rows) : constant(Type::u32, below(rows));
+    row = compute(Op::add, {row, own});
   }
+  return {.index = row, .bounds = one_of({Bounds::fault, Bounds::ignore, Bounds::unchecked, Bounds::unchecked})};
+}
+
+Generator::Target Generator::target_in(const Visible& visible, bool to_scalar) {
+  const Object& object = program_.objects[visible.object];
+  Target target{{visible.object}, object.type};
+  if (object.is_indexed())
+    target.path.steps = {visible.access == Access::own_rows ? own_row(object) : step_into(object.length)};
   return descend(target, to_scalar);
 }
 
@@ -123,21 +130,66 @@ void Generator::declare_variable() {
   add_object({.storage = Storage::variable, .type = type_of(initial), .writable = true});
 }
 
+void Generator::access(const Target& target, bool stores) {
+  const Statement load{.kind = Kind::load, .type = target.type, .path = target.path};
+  if (!stores) {
+    emit(load);
+    return;
+  }
+  Register stored = value(target.type);
+  if (target.type.is_scalar() && target.type != Type::boolean && one_in(2))
+    stored = compute(Op::add, {emit(load), stored});
+  emit({.kind = Kind::store, .operands = {stored}, .path = target.path});
+}
+
 void Generator::load() {
-  const Visible* source = find_object([](const Object&, Access access) { return access != Access::contested; });
-  const Target target = target_in(*source, false);
-  emit({.kind = Kind::load, .type = target.type, .path = target.path});
+  const Visible* source = find_object([](const Object&, Access use) { return use != Access::contested; });
+  access(target_in(*source, false), false);
 }
 
 void Generator::store() {
   const Visible* destination =
-      find_object([](const Object& object, Access access) { return object.writable && access != Access::contested; });
-  const Target target = target_in(*destination, false);
-  Register stored = value(target.type);
-  if (target.type.is_scalar() && target.type != Type::boolean && one_in(2)) {
-    stored = compute(Op::add, {emit({.kind = Kind::load, .type = target.type, .path = target.path}), stored});
+      find_object([](const Object& object, Access use) { return object.writable && use != Access::contested; });
+  access(target_in(*destination, false), true);
+}
+
+// The compiler merges these into wide accesses, and must keep the order of those that overlap.
+void Generator::neighbouring_accesses() {
+  const Visible* visible = find_object([](const Object&, Access use) { return use == Access::own_rows; });
+  if (visible == nullptr) return;
+  const Object& object = program_.objects[visible->object];
+  const auto [first, rows] = own_rows(object);
+  const bool mostly_stores = one_in(2);
+  for (std::uint32_t i = 0, count = 2 + below(8); i < count; ++i) {
+    const Step row{.index = with_constant(Op::add, first, one_in(5) ? below(rows) : i % rows),
+                   .bounds = Bounds::unchecked};
+    const Target whole{{visible->object, {row}}, object.type};
+    const Target target = one_in(3) ? descend(whole, true) : whole;
+    access(target, mostly_stores != one_in(5));
   }
-  emit({.kind = Kind::store, .operands = {stored}, .path = target.path});
+}
+
+// The compiler drops a check that a branch has already made, and must keep one that it has only nearly made.
+void Generator::guarded_access() {
+  const Visible* visible = find_object([](const Object& object, Access use) {
+    return use == Access::any && (object.is_indexed() || object.type.kind() == Type::array);
+  });
+  if (visible == nullptr) return;
+  const Object object = program_.objects[visible->object];
+  const std::uint32_t length = object.is_indexed() ? object.length : object.type.parts();
+  Register index = scalar(is_integer);
+  if (one_in(2)) index = with_constant(Op::rem, index, length + 2);
+  const Op test = one_of({Op::less, Op::less, Op::less_equal});
+  const bool suffices = test == Op::less && !type_of(index).is_signed();
+  const Target target{{visible->object, {{.index = index, .bounds = suffices ? Bounds::fault : Bounds::ignore}}},
+                      object.is_indexed() ? object.type : object.type.part(0)};
+
+  Statement branch{.kind = Kind::if_, .operands = {with_constant(test, index, length)}};
+  nest(branch.body, false, [&] {
+    access(target, object.writable && one_in(2));
+    if (one_in(2)) store();
+  });
+  emit(std::move(branch));
 }
 
 void Generator::atomic() {

@@ -29,6 +29,10 @@ class Generator {
     Path path;
     Type type;
   };
+  struct Rows {
+    Register first;
+    std::uint32_t count;
+  };
   /// What holds at the point where the next statement goes.
   struct Scope {
     Block* block = nullptr;
@@ -78,17 +82,23 @@ class Generator {
   void add_object(Object object, Access access = Access::any);
   Register index_below(std::uint32_t length);
   Step step_into(std::uint32_t length);
+  Rows own_rows(const Object& object);
+  Step own_row(const Object& object);
   Target target_in(const Visible& visible, bool to_scalar);
   Target descend(Target target, bool to_scalar);
   const Visible* find_object(const std::function<bool(const Object&, Access)>& accepts);
   void declare_variable();
   void load();
   void store();
+  void access(const Target& target, bool stores);
+  void neighbouring_accesses();
+  void guarded_access();
   void atomic();
   void exchange();
 
   // generate.cpp
   void statement();
+  void nest(Block& block, bool uniform, const std::function<void()>& write);
   void fill(Block& block, bool uniform, const std::function<void()>& prologue = [] {});
   void query();
   Register uniform_number();

@@ -55,7 +55,7 @@ struct Initializer {
   Value value;
 };
 
-template <class T>
+template <Struct T>
 struct InitializersOf {
   using Is = typename decltype(weft_struct_initializers(Tag<T>{}))::type;
 };
