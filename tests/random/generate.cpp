@@ -52,7 +52,7 @@ void Generator::statement() {
                                                                            {&Generator::open_loop, may_nest ? 1 : 0},
                                                                            {&Generator::jump, scope_.may_jump ? 8 : 1},
                                                                            {&Generator::exchange, together ? 6 : 0},
-                                                                           {&Generator::collective, together ? 12 : 0}};
+                                                                           {&Generator::collective, together ? 16 : 0}};
   std::vector<Action> urn;
   for (const auto& [action, weight] : weights) urn.insert(urn.end(), weight, action);
   (this->*urn[below(urn.size())])();
@@ -141,7 +141,7 @@ void Generator::jump() {
 
 void Generator::collective() {
   Statement statement{.kind = one_of({Kind::ballot, Kind::broadcast_first, Kind::shuffle, Kind::group_broadcast,
-                                      Kind::subgroup_collective, Kind::subgroup_collective, Kind::group_collective})};
+                                      Kind::subgroup_collective, Kind::subgroup_collective, Kind::group_collective, Kind::group_collective})};
   statement.op = one_of({Op::add, Op::add, Op::mul, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor});
   statement.collective = one_of({Collective::reduce, Collective::inclusive_scan, Collective::exclusive_scan});
   const bool combines = statement.kind == Kind::subgroup_collective || statement.kind == Kind::group_collective;

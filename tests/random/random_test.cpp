@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 
 #include "random/program.hpp"
 #include "support/devices.hpp"
@@ -26,13 +27,15 @@ TEST_P(RandomKernels, AgreeWithTheReference) {
   int failures = 0;
   for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
     SCOPED_TRACE(fmt::format("WEFT_RANDOM_SEED={} WEFT_RANDOM_COUNT=1 runs this kernel alone, and prints it", seed));
+    std::cout << seed << ' ' << std::flush;  // Names the kernel, should a driver crash on it.
     const Program program = generate(seed, device.info().features);
+    if (count == 1) std::cout << to_text(program) << std::flush;
     const std::string problem = disagreement(with_probes(program, false), device);
     if (problem.empty()) continue;
     ++failures;
     const std::string traced = disagreement(with_probes(program, true), device);
     ADD_FAILURE() << problem << "\nwith every register recorded: " << (traced.empty() ? "nothing is wrong" : traced)
-                  << (count == 1 || failures == 1 ? "\n" + to_text(program) : "");
+                  << (count != 1 && failures == 1 ? "\n" + to_text(program) : "");
   }
 }
 
