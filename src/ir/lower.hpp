@@ -24,14 +24,15 @@ struct Target {
 
   bool float64 = true;
   bool int64_atomics = true;
-  bool narrow_memory = true;        ///< Reads and writes of 1 and 2 bytes.
-  bool float_atomic_add = false;    ///< On f32 in buffers.
-  bool f16_conversions = false;     ///< pack_f16 rounds to nearest even, and both ways keep denormals.
-  bool min_max_ignore_nan = false;  ///< Float min and max do as weft/op.hpp says.
-  bool fused_multiply_add = true;   ///< It is no slower than the two operations.
-  bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
-  bool cuts_loops = false;          ///< The driver silently ends all loops after a number of iterations.
-  bool check_everything = false;    ///< Unchecked accesses are checked too.
+  bool narrow_memory = true;          ///< Reads and writes of 1 and 2 bytes.
+  bool float_atomic_add = false;      ///< On f32 in buffers.
+  bool f16_conversions = false;       ///< pack_f16 rounds to nearest even, and both ways keep denormals.
+  bool min_max_ignore_nan = false;    ///< Float min and max do as weft/op.hpp says.
+  bool fused_multiply_add = true;     ///< It is no slower than the two operations.
+  bool math_unit = false;             ///< Approximates exp2, log2, sin and the like on f32.
+  bool cuts_loops = false;            ///< The driver silently ends all loops after a number of iterations.
+  bool broadcast_by_shuffle = false;  ///< The driver's compiler crashes on broadcast_first of a float sum.
+  bool check_everything = false;      ///< Unchecked accesses are checked too.
 };
 
 /// What a build assumes of one argument.

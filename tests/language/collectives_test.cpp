@@ -88,6 +88,16 @@ TEST_P(Collectives, SubgroupsCombineOnlyTheirActiveThreads) {
             }));
 }
 
+TEST_P(Collectives, TheFirstThreadsFloatSumIsBroadcast) {
+  const auto results = in_groups<float>(device, 1, 8, 8, [](Thread t, Global<float> out) {
+    const Shared<float> tile(t.threads());
+    const auto first = subgroup_broadcast_first(tile[t.thread_id()] + 2.5);
+    barrier();
+    out[t.thread_id()] = first;
+  });
+  EXPECT_EQ(results, std::vector(8, 2.5F));
+}
+
 TEST_P(Collectives, ASubgroupBarrierOrdersGroupMemory) {
   const auto results = in_groups<U32>(device, 1, 128, 128, [](Thread t, Global<U32> out) {
     const auto tile = Shared<U32>::uninitialized(t.threads());

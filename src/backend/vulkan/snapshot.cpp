@@ -163,7 +163,7 @@ Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std:
           .add_text(info.driver)
           .finish();
   // Old lavapipes give their version as 1.
-  snapshot.cuts_loops =
+  snapshot.is_old_lavapipe =
       report.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && VK_API_VERSION_MAJOR(basic.driverVersion) < 25;
   read_limits(report, snapshot);
   read_subgroups(report, snapshot);
@@ -205,7 +205,8 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .f16_conversions = info.features.f16_conversions,
           .min_max_ignore_nan = info.vendor == "NVIDIA" && snapshot.spirv.preserve_special_f32,
           .math_unit = true,
-          .cuts_loops = snapshot.cuts_loops};
+          .cuts_loops = snapshot.is_old_lavapipe,
+          .broadcast_by_shuffle = snapshot.is_old_lavapipe};
 }
 
 }  // namespace weft::vulkan

@@ -21,7 +21,7 @@ struct Snapshot {
   bool can_fix_subgroup_size = false;
   bool can_require_full_subgroups = false;
   bool is_portability_subset = false;
-  bool cuts_loops = false;
+  bool is_old_lavapipe = false;  ///< From before Mesa 25.
   std::uint32_t queue_family = 0;
   double nanoseconds_per_tick = 0;  ///< 0 without timestamps.
   VkPhysicalDeviceMemoryProperties memory = {};
