@@ -44,14 +44,16 @@ class ScanKernel {
     const Tile tile = tile_at(number);
 
     std::vector<Value> items = tile.load([&](const Count& index) { return item(index); }, identity_);
-    const AcrossSubgroups subgroups = scan_across_subgroups(scan_rows(items, identity_), op_);
+    const AcrossSubgroups subgroups = total_by_subgroup(add_rows(identity_, items));
     Value before = identity_;
     if (look_back)
       before = look_back->before(number, subgroups.total, [&](const Count& late) { return total_of(late); });
     if (carry_ == Carry::given) before = trace::parameter(ParameterKind::global, type_).element(untyped(number)).load();
     before = op_.apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
 
-    for (Value& value : items) value = trace::convert(op_(before, value), output_.type().part(0));
+    // Scanning only now publishes the total sooner, and holds nothing but the items while the group waits.
+    scan_rows(items, before);
+    for (Value& value : items) value = trace::convert(value, output_.type().part(0));
     tile.store(output_, items);
   }
 
@@ -59,8 +61,19 @@ class ScanKernel {
   Tile tile_at(const Count& number) const { return {tuning_.tile, number, Count(output_.length())}; }
   Value item(const Count& index) const { return trace::convert(input_.element(untyped(index)).load(), type_); }
 
-  /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to.
-  Value scan_rows(std::vector<Value>& items, Value carry) const {
+  Value add_rows(Value sum, const std::vector<Value>& items) const {
+    for (auto row = items.begin(); row != items.end(); row += tuning_.tile.width) {
+      sum = op_(sum, reduce_pairwise({row, row + tuning_.tile.width}, op_));
+    }
+    return sum;
+  }
+
+  AcrossSubgroups total_by_subgroup(Value own) const {
+    return scan_across_subgroups(trace::subgroup_collective(Collective::reduce, op_.built_in(), own), op_);
+  }
+
+  /// Scans the subgroup's rows in place, starting from `carry`.
+  void scan_rows(std::vector<Value>& items, Value carry) const {
     const std::size_t width = tuning_.tile.width;
     const Count lane = t_.subgroup_thread_id();
     for (std::size_t first = 0; first < items.size(); first += width) {
@@ -78,18 +91,17 @@ class ScanKernel {
       }
       carry = op_(carry, trace::shuffle(lanes, untyped(t_.subgroup_threads() - 1)));
     }
-    return carry;
   }
 
   /// A row at a time, because the group's own tile is still in its registers.
   Value total_of(const Count& number) const {
     const Tile tile = tile_at(number);
-    const Place carry = trace::variable(identity_);
+    const Place own = trace::variable(identity_);
     for_(0, tuning_.tile.rows, [&](const Count& row) {
-      std::vector<Value> items = tile.load_rows(row, 1, [&](const Count& index) { return item(index); }, identity_);
-      carry.store(scan_rows(items, carry.load()));
+      own.store(
+          add_rows(own.load(), tile.load_rows(row, 1, [&](const Count& index) { return item(index); }, identity_)));
     });
-    return scan_across_subgroups(carry.load(), op_).total;
+    return total_by_subgroup(own.load()).total;
   }
 
   Collective kind_;

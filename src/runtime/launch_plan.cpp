@@ -5,7 +5,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "runtime/system.hpp"
 #include "weft/error.hpp"
 
 namespace weft::runtime {
@@ -14,6 +13,8 @@ namespace {
 constexpr std::uint64_t max_count = 0xffffffff;
 /// Fewer items cannot fill a device even at one a thread, so they all share the build for aligned slices.
 constexpr std::uint32_t min_widened_items = 1 << 14;
+/// Few enough that several groups can stage tiles of large structs at once.
+constexpr std::size_t default_item_threads = 128;
 /// Tiles start on a cache line.
 constexpr std::uint64_t tile_alignment = 128;
 
@@ -35,8 +36,7 @@ void choose_threads(const KernelSource& kernel, const DeviceInfo& device, const 
     constexpr std::array<std::array<std::size_t, 3>, 4> defaults{{{256, 1, 1}, {256, 1, 1}, {16, 16, 1}, {8, 8, 4}}};
     const std::size_t dimensions = std::max<std::size_t>({grid.groups.dimensions, grid.global_threads.dimensions, 1});
     threads = defaults[dimensions];
-    static const std::string x_threads = environment("X_ITEM_THREADS");
-    if (kernel.module.per_item) threads[0] = x_threads.empty() ? 128 : std::stoul(x_threads);
+    if (kernel.module.per_item) threads[0] = default_item_threads;
     if (volume(threads) > device.limits.threads) threads[dimensions - 1] /= 2;
   }
   if (volume(threads) == 0 || volume(threads) > device.limits.threads) {

@@ -7,14 +7,13 @@
 #include <cstring>
 #include <future>
 
-#include "runtime/system.hpp"
 #include "weft/error.hpp"
 
 namespace weft::runtime {
 namespace {
 
-const std::uint64_t chunk_bytes = (environment("X_CHUNK").empty() ? 2048 : std::stoull(environment("X_CHUNK"))) << 10;
-const std::uint64_t max_threads = environment("X_THREADS").empty() ? 8 : std::stoull(environment("X_THREADS"));
+constexpr std::uint64_t chunk_bytes = std::uint64_t{4} << 20;
+constexpr std::uint64_t max_threads = 12;
 
 /// Hands out the chunks of a transfer.
 class Chunks {

@@ -26,7 +26,7 @@ TEST_P(Buffers, HoldWhatTheyAreMadeFrom) {
 }
 
 TEST_P(Buffers, TransferAnySizeAtAnyOffset) {
-  for (const std::size_t size : {0U, 1U, 5U, 4099U, (2U << 20) + 1, (21U << 20) + 3}) {
+  for (const std::size_t size : {0U, 1U, 5U, 4099U, (4U << 20) + 1, (21U << 20) + 3}) {
     const auto values = random_bits<std::uint8_t>(size, size);
     EXPECT_TRUE(same_bytes(Guarded(device, values, 3).to_vector(), values));
   }

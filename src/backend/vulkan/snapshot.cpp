@@ -6,7 +6,6 @@
 #include <set>
 
 #include "backend/vulkan/features.hpp"
-#include "runtime/system.hpp"
 
 namespace weft::vulkan {
 namespace {
@@ -114,7 +113,8 @@ void read_features(const Report& report, Snapshot& snapshot) {
       report.v12.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   snapshot.spirv = {.memory_model = all(has.v12.vulkanMemoryModel, has.v12.vulkanMemoryModelDeviceScope),
                     .preserve_special_f32 = all(report.v12.shaderSignedZeroInfNanPreserveFloat32),
-                    .preserve_special_f64 = all(report.v12.shaderSignedZeroInfNanPreserveFloat64)};
+                    .preserve_special_f64 = all(report.v12.shaderSignedZeroInfNanPreserveFloat64),
+                    .reduces_under_branches = report.v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY};
   snapshot.is_portability_subset = report.extensions.contains(portability_subset_extension);
   if (!all(has.v12.bufferDeviceAddress)) snapshot.info.problem = "it lacks bufferDeviceAddress";
   if (!all(has.core.features.shaderInt64)) snapshot.info.problem = "it lacks shaderInt64";
@@ -124,10 +124,8 @@ void read_features(const Report& report, Snapshot& snapshot) {
 void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& limits, Snapshot& snapshot) {
   const auto families = enumerate<VkQueueFamilyProperties>(
       [&](auto... out) { vk.GetPhysicalDeviceQueueFamilyProperties(snapshot.physical, out...); });
-  auto family =
+  const auto family =
       std::ranges::find_if(families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
-  if (!runtime::environment("X_QUEUE").empty())
-    family = std::ranges::find_if(families, [](const auto& f) { return (f.queueFlags & 3) == 2; });
   if (family == families.end()) {
     snapshot.info.problem = "it has no compute queue";
     return;
@@ -189,15 +187,11 @@ Snapshot narrowed_to_minimum(Snapshot snapshot) {
 
 ir::Target choose_target(const Snapshot& snapshot) {
   const DeviceInfo& info = snapshot.info;
-  const auto x = [](const char* name, std::uint32_t otherwise) {
-    return runtime::environment(name).empty() ? otherwise
-                                              : static_cast<std::uint32_t>(std::stoul(runtime::environment(name)));
-  };
   return {.subgroup_size = info.subgroup_size,
           .max_shared_bytes = info.limits.shared_bytes,
           .max_argument_bytes = info.limits.argument_bytes,
           .max_access_bytes = ir::wide_access_bytes,
-          .widening = {.bytes_in_flight = x("X_FLIGHT", 32), .stage = x("X_STAGE", 1) != 0},
+          .widening = {.bytes_in_flight = 64, .stage = true},
           .float64 = info.features.float64,
           .int64_atomics = info.features.int64_atomics,
           .narrow_memory = info.features.narrow_memory,

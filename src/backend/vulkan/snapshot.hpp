@@ -12,6 +12,8 @@ struct SpirvFeatures {
   bool memory_model = false;
   bool preserve_special_f32 = false;  ///< Signed zeros, infinities and NaNs.
   bool preserve_special_f64 = false;
+  /// NVIDIA's 580 driver gives its integer reduce instruction the wrong predicate when it stands under a branch.
+  bool reduces_under_branches = false;
 };
 
 struct Snapshot {

@@ -39,15 +39,15 @@ Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures
   std::map<std::uint64_t, std::set<Code>> uses;  // By the tag of a parameter's buffer.
   bool has_barrier = false;
   bool has_order = false;
-  bool polls = false;
+  bool has_atomics = false;
   ir::walk(module, ir::root_block, [&](ir::Id, const Node& node) {
     has_barrier = has_barrier || node.code == Code::barrier;
     has_order = has_order || node.order != MemoryOrder::relaxed;
+    has_atomics = has_atomics || node.code == Code::update;
     if (!ir::is_access(node.code)) return;
     const Node& memory = module.operand(node, ir::memory_operand);
     if (memory.code != Code::buffer && node.access.size == ir::wide_access_bytes)
       wide_arrays_.insert(node.operands[ir::memory_operand]);
-    polls = polls || (node.code == Code::update && node.atomic == AtomicOp::load);
     if (memory.code == Code::buffer && memory.value < module.parameters.size() &&
         module.parameters[memory.value].kind == ParameterKind::global) {
       uses[memory.value].insert(node.code);
@@ -57,7 +57,7 @@ Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures
   for (const auto& [tag, codes] : uses) {
     if ((has_barrier && codes.size() > 1) || (has_order && module.parameters[tag].writable)) exchanging_.insert(tag);
   }
-  vulkan_model_ = features.memory_model && (polls || !exchanging_.empty()) && !std::getenv("X_GLSL");
+  vulkan_model_ = features.memory_model && (has_atomics || !exchanging_.empty());
   if (vulkan_model_) w_.require(spv::CapabilityVulkanMemoryModel);
 }
 
@@ -160,13 +160,10 @@ Word Accesses::update(const Node& node, const Words& operands) {
   const spv::Scope scope = in_buffer ? spv::ScopeDevice : spv::ScopeWorkgroup;
   if (in_buffer && vulkan_model_) w_.require(spv::CapabilityVulkanMemoryModelDeviceScope);
 
+  // Under the Vulkan model a driver may otherwise read a polled word only once.
   const Word once = vulkan_model_ ? Word{spv::MemorySemanticsVolatileMask} : 0;
   Words words{pointer(node, operands, type), w_.u32(scope), w_.u32(semantics(acquires, releases) | once)};
   if (node.atomic == AtomicOp::compare_exchange) words.push_back(w_.u32(semantics(acquires, false) | once));
-  if (node.atomic == AtomicOp::load && std::getenv("X_RMW")) {
-    words.push_back(w_.constant(type, 0));
-    return w_.value(spv::OpAtomicOr, w_.type(type), words);
-  }
   words.insert(words.end(), operands.begin() + ir::value_operand, operands.end());
   const spv::Op instruction = atomic_instruction(node.atomic, type);
   if (node.atomic != AtomicOp::store) return w_.value(instruction, w_.type(type), words);

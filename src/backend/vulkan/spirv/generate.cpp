@@ -17,7 +17,8 @@ class Generator {
   Generator(const ir::Module& module, const SpirvFeatures& features)
       : module_(module),
         accesses_(w_, module, features, [this](ir::Id id) { return id_of(id); }),
-        ids_(module.nodes.size()) {
+        ids_(module.nodes.size()),
+        reduces_under_branches_(features.reduces_under_branches) {
     set_modes(features);
     declare_arguments();
   }
@@ -104,10 +105,18 @@ class Generator {
       case Code::loop: loop(node); break;
       case Code::break_: w_.end_block(spv::OpBranch, {loop_.after}); break;
       case Code::continue_: w_.end_block(spv::OpBranch, {loop_.step}); break;
-      case Code::return_: w_.end_block(spv::OpReturn); break;
-      default: return subgroup_operation(w_, node, operands);
+      case Code::return_:
+        w_.end_block(spv::OpReturn);
+        may_have_returned_ = true;
+        break;
+      default: return must_scan(node) ? reduce_by_scan(w_, node, operands) : subgroup_operation(w_, node, operands);
     }
     return 0;
+  }
+
+  bool must_scan(const Node& node) const {
+    if (reduces_under_branches_ || node.code != Code::collective || node.collective != Collective::reduce) return false;
+    return node.type.is_integer() && (node.parent != ir::root_block || may_have_returned_);
   }
 
   Word builtin(const Node& node) {
@@ -195,6 +204,8 @@ class Generator {
   Writer w_;
   Accesses accesses_;
   Words ids_;  // By node.
+  bool reduces_under_branches_;
+  bool may_have_returned_ = false;
   std::map<spv::BuiltIn, Word> inputs_;
   Word arguments_ = 0;
   std::map<std::uint64_t, Word> argument_members_;  // By offset.

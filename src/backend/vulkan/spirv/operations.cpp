@@ -175,4 +175,14 @@ Word subgroup_operation(Writer& w, const ir::Node& node, const Words& operands) 
                  {scope, kinds.at(static_cast<std::size_t>(node.collective)), operands[0]});
 }
 
+Word reduce_by_scan(Writer& w, ir::Node node, const Words& operands) {
+  const Word active = ballot(w, w.constant(Type::boolean, 1));
+  const Word last =
+      w.value(spv::OpGroupNonUniformBallotFindMSB, w.type(Type::u32), {w.u32(spv::ScopeSubgroup), active});
+  node.collective = Collective::inclusive_scan;
+  const Word scanned = subgroup_operation(w, node, operands);
+  node.code = ir::Code::shuffle;
+  return subgroup_operation(w, node, {scanned, last});
+}
+
 }  // namespace weft::vulkan::spirv
