@@ -10,7 +10,7 @@ namespace {
 
 template <class... Cells>
 void print_line(const Cells&... cells) {
-  fmt::print("{:<20} {:>12} {:>10}  {:<20} {:>10} {:>6} {:>10} {:>8}\n", cells...);
+  fmt::print("{:<20} {:>12} {:>10}  {:<32} {:>10} {:>6} {:>10} {:>8}\n", cells...);
   std::fflush(stdout);
 }
 
