@@ -26,7 +26,7 @@ void trace_partial_sums(Type element, Type accumulator, const TileShape& shape) 
   const Place own = trace::variable(add.identity(accumulator));
   for_(t.group_id(), tiles, t.groups(), [&](const Count& number) {
     const Tile tile(shape, number, Count(input.length()));
-    own.store(add(own.load(), reduce_pairwise(tile.load(item, add.identity(accumulator)), add)));
+    own.store(add(own.load(), tile.own_total(item, add, accumulator)));
   });
   const Value total =
       scan_across_subgroups(trace::subgroup_collective(Collective::reduce, Op::add, own.load()), add).total;

@@ -38,26 +38,55 @@ class ScanKernel {
         identity_(op_.identity(type_)) {}
 
   void trace() {
-    std::optional<LookBack> look_back;
-    if (carry_ == Carry::look_back) look_back.emplace(type_, op_, tuning_.look_back);
-    const Count number = look_back ? look_back->claim_tile() : t_.group_id();
-    const Tile tile = tile_at(number);
+    if (carry_ == Carry::look_back) look_back_.emplace(type_, op_, tuning_.look_back);
+    const Count number = look_back_ ? look_back_->claim_tile() : t_.group_id();
+    if (tuning_.tile.rounds == 1) {
+      scan_in_registers(number);
+    } else {
+      scan_in_rounds(number);
+    }
+  }
 
+ private:
+  void scan_in_registers(const Count& number) const {
+    const Tile tile = tile_at(number);
     std::vector<Value> items = tile.load([&](const Count& index) { return item(index); }, identity_);
     const AcrossSubgroups subgroups = total_by_subgroup(add_rows(identity_, items));
-    Value before = identity_;
-    if (look_back)
-      before = look_back->before(number, subgroups.total, [&](const Count& late) { return total_of(late); });
-    if (carry_ == Carry::given) before = trace::parameter(ParameterKind::global, type_).element(untyped(number)).load();
-    before = op_.apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
+    const Value before = before_tile(number, subgroups.total, [&](const Count& late) { return total_of(late); });
 
     // Scanning only now publishes the total sooner, and holds nothing but the items while the group waits.
-    scan_rows(items, before);
+    scan_rows(items, op_.apply_if(t_.subgroup_id() != 0, before, subgroups.before, before));
+    store(tile, items);
+  }
+
+  /// For a group of one subgroup. It reads the tile twice, the second time from its cache.
+  void scan_in_rounds(const Count& number) const {
+    const auto load = [&](const Count& index) { return item(index); };
+    const auto total = [&](const Count& which) {
+      return total_by_subgroup(tile_at(which).own_total(load, op_, type_)).total;
+    };
+    const Value before = before_tile(number, look_back_ ? total(number) : identity_, total);
+    const Place carry = trace::variable(identity_);
+    tile_at(number).for_each_round([&](const Tile& round) {
+      std::vector<Value> items = round.load(load, identity_);
+      const Value so_far = carry.load();
+      carry.store(op_(so_far, scan_rows(items, identity_)));
+      for (Value& value : items) value = op_(op_(before, so_far), value);
+      store(round, items);
+    });
+  }
+
+  Value before_tile(const Count& number, Value total, FunctionRef<Value(const Count&)> recompute) const {
+    if (look_back_) return look_back_->before(number, total, recompute);
+    if (carry_ == Carry::none) return identity_;
+    return trace::parameter(ParameterKind::global, type_).element(untyped(number)).load();
+  }
+
+  void store(const Tile& tile, std::vector<Value> items) const {
     for (Value& value : items) value = trace::convert(value, output_.type().part(0));
     tile.store(output_, items);
   }
 
- private:
   Tile tile_at(const Count& number) const { return {tuning_.tile, number, Count(output_.length())}; }
   Value item(const Count& index) const { return trace::convert(input_.element(untyped(index)).load(), type_); }
 
@@ -72,8 +101,8 @@ class ScanKernel {
     return scan_across_subgroups(trace::subgroup_collective(Collective::reduce, op_.built_in(), own), op_);
   }
 
-  /// Scans the subgroup's rows in place, starting from `carry`.
-  void scan_rows(std::vector<Value>& items, Value carry) const {
+  /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to.
+  Value scan_rows(std::vector<Value>& items, Value carry) const {
     const std::size_t width = tuning_.tile.width;
     const Count lane = t_.subgroup_thread_id();
     for (std::size_t first = 0; first < items.size(); first += width) {
@@ -91,6 +120,7 @@ class ScanKernel {
       }
       carry = op_(carry, trace::shuffle(lanes, untyped(t_.subgroup_threads() - 1)));
     }
+    return carry;
   }
 
   /// A row at a time, because the group's own tile is still in its registers.
@@ -113,6 +143,7 @@ class ScanKernel {
   Place output_;
   Place input_;
   Value identity_;
+  std::optional<LookBack> look_back_;
 };
 
 void check_and_scan(Collective kind, const AnySlice& input, const AnySlice& output) {

@@ -26,6 +26,24 @@ void require_countable(std::string_view algorithm, const AnySlice& slice) {
 Tile::Tile(const TileShape& shape, const Count& number, const Count& size)
     : shape_(shape), start_(number * shape.items()), remaining_(size - start_) {}
 
+void Tile::for_each_round(FunctionRef<void(const Tile&)> visit) const {
+  if (shape_.rounds == 1) {
+    visit(*this);
+    return;
+  }
+  const TileShape one_round{shape_.threads, shape_.rows, shape_.width};
+  const Count first = start_ / one_round.items();
+  const Count rounds = (min(remaining_, shape_.items()) + one_round.items() - 1) / one_round.items();
+  for_(first, first + rounds, [&](const Count& round) { visit(Tile(one_round, round, start_ + remaining_)); });
+}
+
+Value Tile::own_total(FunctionRef<Value(const Count&)> item, const Operator& op, Type type) const {
+  if (shape_.rounds == 1) return reduce_pairwise(load(item, op.identity(type)), op);
+  const Place total = trace::variable(op.identity(type));
+  for_each_round([&](const Tile& round) { total.store(op(total.load(), round.own_total(item, op, type))); });
+  return total.load();
+}
+
 void Tile::for_each(const Count& first, std::uint32_t rows, FunctionRef<void(std::size_t, const Count&)> visit) const {
   const Thread t;
   const Count row_items = t.subgroup_threads() * shape_.width;

@@ -13,7 +13,10 @@ bool overlap(const AnySlice& a, const AnySlice& b) {
 }
 
 void run(const Step& step, const Image& source, const Image& destination) {
-  if (const auto tuning = strip_tuning(source.device().info(), source.type(), source.shape(), step.radius())) {
+  const DeviceInfo& device = source.device().info();
+  if (const auto bands = band_tuning(device, source.shape(), step.radius())) {
+    filter_in_bands(step, source, destination, *bands);
+  } else if (const auto tuning = strip_tuning(device, source.type(), source.shape(), step.radius())) {
     filter_in_strips(step, source, destination, *tuning);
   } else {
     filter_in_two_passes(step, source, destination);

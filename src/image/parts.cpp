@@ -38,6 +38,21 @@ Uint fold(const Int& position, const Uint& size, const Uint& border) {
   return select(is(Border::clamp), nearest, select(phase < size, phase, turn - phase));
 }
 
+Uint fold_column(const Uint& column, std::uint32_t halo, std::uint32_t channels, const Uint& width,
+                 const Uint& border) {
+  const Uint shifted = column + (halo * channels);  // By whole pixels, so that none is negative.
+  const Int pixel = cast<std::int32_t>((shifted / channels) - halo);
+  return (fold(pixel, width, border) * channels) + (shifted % channels);
+}
+
+Floats symmetric_taps(std::uint32_t radius) {
+  const Value weights = trace::parameter(ParameterKind::value, Type::array_of(Type::f32, radius + 1)).load();
+  Floats taps;
+  for (std::uint32_t i = 0; i <= 2 * radius; ++i)
+    taps.emplace_back(weights.part(std::max(i, radius) - std::min(i, radius)));
+  return taps;
+}
+
 Floats weigh_by_alpha(const Floats& pixels, std::uint32_t channels) {
   return change_colours(pixels, channels, [](auto colour, auto alpha) { return colour * alpha; });
 }
@@ -63,6 +78,10 @@ void Rows::store_run(const Uint& row, const Uint& column, const Uint& end, const
   const Uint first = index(row, column);
   const auto store = [&](std::uint32_t i) { samples_.element(untyped(first + i)).store(samples[i]); };
 
+  if (count == 1) {
+    if_(column < end, [&] { store(0); });
+    return;
+  }
   if_(column + count <= end, [&] {
     for (std::uint32_t i = 0; i < count; ++i) store(i);
   }).else_([&] {

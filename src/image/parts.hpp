@@ -21,6 +21,12 @@ Count divide_up(Count count, std::uint32_t by) {
 /// The position in [0, size) that the Border `border` shows at `position`, however far outside that is.
 Uint fold(const Int& position, const Uint& size, const Uint& border);
 
+/// The same for a column of `channels` columns a pixel, which may be up to `halo` before the row and have wrapped.
+Uint fold_column(const Uint& column, std::uint32_t halo, std::uint32_t channels, const Uint& width, const Uint& border);
+
+/// Declares a parameter for Step::weights, and gives all the taps.
+Floats symmetric_taps(std::uint32_t radius);
+
 /// Multiplies the colour of whole pixels by their alpha.
 Floats weigh_by_alpha(const Floats& pixels, std::uint32_t channels);
 /// Undoes that. A pixel with no opacity becomes black.

@@ -1,4 +1,4 @@
-// The two ways to run a step. The images have one shape, are not empty, and do not overlap.
+// The ways to run a step. The images have one shape, are not empty, and do not overlap.
 #pragma once
 
 #include <optional>
@@ -39,6 +39,23 @@ std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, con
 
 /// One pass, unrolled for the radius.
 void filter_in_strips(const Step& step, const Image& source, const Image& destination, const StripTuning& tuning);
+
+/// What a CPU's group works on at a time.
+struct BandShape {
+  std::uint32_t columns;  ///< A multiple of any subgroup size.
+  std::uint32_t batch;    ///< Of rows that are filtered downwards together.
+};
+
+struct BandTuning {
+  BandShape band;
+  std::uint32_t rows;  ///< That a group writes.
+};
+
+/// Nothing unless the device is a CPU and the radius is small enough to unroll.
+std::optional<BandTuning> band_tuning(const DeviceInfo& device, const Shape& shape, std::uint32_t radius);
+
+/// One pass, for a CPU.
+void filter_in_bands(const Step& step, const Image& source, const Image& destination, const BandTuning& tuning);
 
 /// For any radius, by way of a float image.
 void filter_in_two_passes(const Step& step, const Image& source, const Image& destination);

@@ -28,12 +28,8 @@ struct Parameters {
   explicit Parameters(const Plan& plan)
       : source(plan.source, false),
         words(trace::parameter(ParameterKind::global, plan.packed ? Type::u32 : plan.source.type)),
-        destination(plan.destination, true) {
-    const Value weights = trace::parameter(ParameterKind::value, Type::array_of(Type::f32, plan.radius + 1)).load();
-    for (std::uint32_t i = 0; i <= 2 * plan.radius; ++i) {
-      taps.emplace_back(weights.part(std::max(i, plan.radius) - std::min(i, plan.radius)));
-    }
-  }
+        destination(plan.destination, true),
+        taps(symmetric_taps(plan.radius)) {}
 
   Rows source;
   Place words;  ///< The source again.
@@ -69,7 +65,9 @@ class Batch {
         in_(in),
         row_type_(Type::array_of(plan.source.type, plan.tile.columns)),
         first_column_(first_column(t, plan, strip)) {
-    for (std::uint32_t i = 0; i < plan.tile.columns; ++i) folded_columns_.push_back(fold_column(first_column_ + i));
+    for (std::uint32_t i = 0; i < plan.tile.columns; ++i) {
+      folded_columns_.push_back(fold_column(first_column_ + i, plan.halo(), plan.channels, in.width, in.border));
+    }
     const Type held = plan.packed ? Type::array_of(Type::u32, words_per_row()) : row_type_;
     for (std::uint32_t i = 0; i < plan.tile.rows; ++i) held_.push_back(trace::variable(trace::zero(held)));
   }
@@ -107,12 +105,6 @@ class Batch {
     return (first < size) & (first + count <= size);
   }
   std::uint32_t words_per_row() const { return static_cast<std::uint32_t>(row_type_.size() / 4); }
-
-  Uint fold_column(const Uint& column) const {
-    const Uint shifted = column + (plan_.halo() * plan_.channels);  // By whole pixels, so that none is negative.
-    const Int pixel = cast<std::int32_t>((shifted / plan_.channels) - plan_.halo());
-    return (fold(pixel, in_.width, in_.border) * plan_.channels) + (shifted % plan_.channels);
-  }
 
   Value load_neighbours(const Uint& row) const {
     const Type type = held_[0].type();

@@ -51,4 +51,14 @@ std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, con
   return tuning;
 }
 
+std::optional<BandTuning> band_tuning(const DeviceInfo& device, const Shape& shape, std::uint32_t radius) {
+  constexpr std::uint32_t max_radius = 48;
+  if (device.kind != DeviceKind::host || radius > max_radius) return std::nullopt;
+  // A batch's sums share the vector registers with the weights.
+  const std::uint32_t sums = radius <= 4 && device.subgroup_size >= 16 ? 12 : 8;
+  const std::uint32_t batch = shape.alpha ? sums / shape.channels : sums;
+  // Four batches a group: enough that its next batch finds most of its rows in the cache, and few for small images.
+  return BandTuning{{.columns = 2048, .batch = batch}, 4 * batch};
+}
+
 }  // namespace weft::image

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "algorithms/look_back.hpp"
+#include "algorithms/scan.hpp"
 #include "support/data.hpp"
 #include "support/devices.hpp"
 
@@ -64,6 +66,19 @@ TEST(TestMode, HoldsOneGroupAfterItsFirstAtomicOperation) {
   const auto held = std::ranges::max_element(found);
   EXPECT_EQ(std::ranges::count(found, 0U), 19);
   EXPECT_EQ(*held, found.end() - held - 1);
+}
+
+TEST(TestMode, MakesAScanFallBack) {
+  const Device device = Device::open("host,test");
+  const Words values = random_bits<uint32_t>(100'000);
+  const Buffer input(device, values);
+  const auto output = Buffer<uint32_t>::uninitialized(device, values.size());
+  const AnySlice states =
+      algorithms::scan(Collective::inclusive_scan, input, output, algorithms::tune_scan(input, output));
+  Words wanted(values.size());
+  std::inclusive_scan(values.begin(), values.end(), wanted.begin());
+  EXPECT_TRUE(same_bytes(output.to_vector(), wanted));
+  EXPECT_EQ(algorithms::count_fallbacks(states), 1);
 }
 
 TEST(TestMode, PoisonsUninitializedGroupMemory) {

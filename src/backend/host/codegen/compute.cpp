@@ -117,12 +117,15 @@ Ref emit_compute(Subgroup& s, Id id) {
   return apply(s, {&id, 1}, std::move(operands));
 }
 
+bool holds_up_to_a_lane(const Subgroup& s, Id condition) {
+  const ir::Node& node = s.module[condition];
+  return node.code == Code::compute && node.op == Op::less && cannot_wrap(s.shape(node.operands[0]), s.plan.lanes) &&
+         s.shape(node.operands[1]).is_uniform();
+}
+
 Ref holds_in_all_lanes(Subgroup& s, Id condition) {
   const ir::Node& node = s.module[condition];
-  const bool last_lane_decides = !s.plan.scratch.cut && node.code == Code::compute && node.op == Op::less &&
-                                 cannot_wrap(s.shape(node.operands[0]), s.plan.lanes) &&
-                                 s.shape(node.operands[1]).is_uniform();
-  if (!last_lane_decides) return s.e.all(s.vector(condition));
+  if (s.plan.scratch.cut || !holds_up_to_a_lane(s, condition)) return s.e.all(s.vector(condition));
   return apply(s, {&condition, 1}, {s.in_lane(node.operands[0], s.e.u32(s.plan.lanes - 1)), s.held(node.operands[1])});
 }
 

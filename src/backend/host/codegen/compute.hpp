@@ -7,6 +7,8 @@ namespace weft::host {
 
 Ref emit_compute(Subgroup& s, ir::Id id);
 
+/// Whether a condition that holds in one lane is sure to hold in all before it, as `index < length` mostly is.
+bool holds_up_to_a_lane(const Subgroup& s, ir::Id condition);
 /// Whether a condition holds in every lane, active or not.
 Ref holds_in_all_lanes(Subgroup& s, ir::Id condition);
 

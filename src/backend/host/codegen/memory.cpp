@@ -166,7 +166,8 @@ class BundleEmitter {
   /// The first lane's index may have wrapped if the lane is off, as `i - 1` does, so count back from one that is on.
   Ref first_address(Ref mask) {
     const Shape& shape = s_.shape(index_);
-    Ref lane = cannot_wrap(shape, lanes_) ? e_.u32(0) : e_.first(mask);
+    const bool first_is_on = s_.full() && holds_up_to_a_lane(s_, node_.operands[ir::guard_operand]);
+    Ref lane = first_is_on || cannot_wrap(shape, lanes_) ? e_.u32(0) : e_.first(mask);
     Ref back = e_.binary(LLVMMul, e_.resize(lane, 64), e_.i64(-step_));
     return e_.offset(address_.at(s_.in_lane(index_, lane), lane), back, node_.access.size);
   }
