@@ -32,6 +32,7 @@ struct Target {
   bool math_unit = false;             ///< Approximates exp2, log2, sin and the like on f32.
   bool cuts_loops = false;            ///< The driver silently ends all loops after a number of iterations.
   bool broadcast_by_shuffle = false;  ///< The driver's compiler crashes on broadcast_first of a float sum.
+  bool rounds_wrongly = false;        ///< The driver's floor, ceil, trunc and round cannot be trusted.
   bool check_everything = false;      ///< Unchecked accesses are checked too.
 };
 

@@ -28,8 +28,8 @@ Scalars edges_of(Type type) {
                       {std::ldexp(tie, 62) + 1, std::ldexp(tie, 30) + 1, tie + 0x1p-40L, tie + 0x1p-23L});
   }
   using Limits = std::numeric_limits<Exact>;
-  magnitudes.insert(magnitudes.end(),
-                    {0.5, 1.5, 2.5, 0x1p-20L, 0x1p-25L, 65519, 65520, Limits::infinity(), Limits::quiet_NaN()});
+  magnitudes.insert(magnitudes.end(), {0.5, 1.5, 2.5, 0x1p30L + 0.75L, 0x1p-20L, 0x1p-25L, 65519, 65520,
+                                       Limits::infinity(), Limits::quiet_NaN()});
   std::set<Bits> edges;
   for (const Exact magnitude : magnitudes) edges.insert({encode(type, magnitude), encode(type, -magnitude)});
   return {edges.begin(), edges.end()};
