@@ -30,6 +30,7 @@
 
 namespace weft::vulkan {
 
+// NOLINTBEGIN(readability-identifier-naming): these keep Vulkan's names.
 #define WEFT_VULKAN_POINTER(name) PFN_vk##name name = nullptr;
 struct InstanceFunctions {
   InstanceFunctions(PFN_vkGetInstanceProcAddr find, VkInstance instance);
@@ -41,6 +42,7 @@ struct DeviceFunctions {
   WEFT_VULKAN_DEVICE_FUNCTIONS(WEFT_VULKAN_POINTER)
 };
 #undef WEFT_VULKAN_POINTER
+// NOLINTEND(readability-identifier-naming)
 
 /// Throws the weft::Error that suits a failure, saying that Vulkan could not do `action`.
 void check(VkResult result, std::string_view action);
