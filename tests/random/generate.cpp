@@ -141,7 +141,8 @@ void Generator::jump() {
 
 void Generator::collective() {
   Statement statement{.kind = one_of({Kind::ballot, Kind::broadcast_first, Kind::shuffle, Kind::group_broadcast,
-                                      Kind::subgroup_collective, Kind::subgroup_collective, Kind::group_collective, Kind::group_collective})};
+                                      Kind::subgroup_collective, Kind::subgroup_collective, Kind::group_collective,
+                                      Kind::group_collective})};
   statement.op = one_of({Op::add, Op::add, Op::mul, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor});
   statement.collective = one_of({Collective::reduce, Collective::inclusive_scan, Collective::exclusive_scan});
   const bool combines = statement.kind == Kind::subgroup_collective || statement.kind == Kind::group_collective;
