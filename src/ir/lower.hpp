@@ -14,6 +14,15 @@ struct Widening {
   bool stage = false;                 ///< Exchange odd-sized items through group memory, so that accesses are dense.
 };
 
+/// What a driver's compiler gets wrong.
+struct DriverFaults {
+  bool broadcast = false;       ///< It crashes on broadcast_first of a float plus a constant.
+  bool sign_extension = false;  ///< It miscompares a constant with an i32 that was widened to 64 bits.
+  bool rounding = false;        ///< Of floats to whole numbers.
+
+  bool any() const { return broadcast || sign_extension || rounding; }
+};
+
 /// What a back end can translate, and what it wants done for it.
 struct Target {
   std::uint32_t subgroup_size = 1;  ///< At 1, subgroup operations are lowered away.
@@ -24,16 +33,15 @@ struct Target {
 
   bool float64 = true;
   bool int64_atomics = true;
-  bool narrow_memory = true;          ///< Reads and writes of 1 and 2 bytes.
-  bool float_atomic_add = false;      ///< On f32 in buffers.
-  bool f16_conversions = false;       ///< pack_f16 rounds to nearest even, and both ways keep denormals.
-  bool min_max_ignore_nan = false;    ///< Float min and max do as weft/op.hpp says.
-  bool fused_multiply_add = true;     ///< It is no slower than the two operations.
-  bool math_unit = false;             ///< Approximates exp2, log2, sin and the like on f32.
-  bool cuts_loops = false;            ///< The driver silently ends all loops after a number of iterations.
-  bool broadcast_by_shuffle = false;  ///< The driver's compiler crashes on broadcast_first of a float sum.
-  bool rounds_wrongly = false;        ///< The driver's floor, ceil, trunc and round cannot be trusted.
-  bool check_everything = false;      ///< Unchecked accesses are checked too.
+  bool narrow_memory = true;        ///< Reads and writes of 1 and 2 bytes.
+  bool float_atomic_add = false;    ///< On f32 in buffers.
+  bool f16_conversions = false;     ///< pack_f16 rounds to nearest even, and both ways keep denormals.
+  bool min_max_ignore_nan = false;  ///< Float min and max do as weft/op.hpp says.
+  bool fused_multiply_add = true;   ///< It is no slower than the two operations.
+  bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
+  bool cuts_loops = false;          ///< The driver silently ends all loops after a number of iterations.
+  bool check_everything = false;    ///< Unchecked accesses are checked too.
+  DriverFaults faults = {};
 };
 
 /// What a build assumes of one argument.

@@ -62,7 +62,11 @@ class Sweep {
   }
 
   void convert(Register from, Type to) {
-    add({.kind = Kind::compute, .type = to, .operands = {from}, .op = Op::convert});
+    const Register result = add({.kind = Kind::compute, .type = to, .operands = {from}, .op = Op::convert});
+    if (to == Type::boolean) return;
+    // Compilers move a comparison with a constant to before the conversion.
+    const Register eight = add({.kind = Kind::constant, .type = to, .number = encode(to, 8)});
+    apply({Op::less, Op::less_equal, Op::equal}, {result, eight});
     if (to.is_integer()) add({.kind = Kind::saturate, .type = to, .operands = {from}});
   }
 

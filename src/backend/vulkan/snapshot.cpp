@@ -200,8 +200,9 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .min_max_ignore_nan = info.vendor == "NVIDIA" && snapshot.spirv.preserve_special_f32,
           .math_unit = true,
           .cuts_loops = snapshot.is_old_lavapipe,
-          .broadcast_by_shuffle = snapshot.is_old_lavapipe,
-          .rounds_wrongly = snapshot.is_old_lavapipe && info.max_subgroup_size == 16};
+          .faults = {.broadcast = snapshot.is_old_lavapipe,
+                     .sign_extension = snapshot.is_old_lavapipe,
+                     .rounding = snapshot.is_old_lavapipe && info.max_subgroup_size == 16}};
 }
 
 }  // namespace weft::vulkan

@@ -2,7 +2,6 @@
 
 #include "ir/bytes.hpp"
 #include "ir/evaluate.hpp"
-#include "ir/math/floats.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/rewriter.hpp"
 
@@ -44,20 +43,6 @@ Expr float_to_integer(Expr x, Type type) {
   const Expr too_high = number >= past_highest;
   const Expr in_range = select(too_high, 0, select(number < lowest, lowest, number));
   return select(too_high, highest_integer(type), convert(in_range, type));
-}
-
-/// floor, ceil, trunc or round, from the rounding that a sum does.
-Expr round_by_adding(Op op, Expr x) {
-  const Expr all_whole = like(x, std::ldexp(1, math::Format(x).fraction_bits));
-  const Expr magnitude = math::abs(x);
-  // Through an integer, so that fast math cannot cancel the sum.
-  const Expr nearest = convert(bits_of(magnitude + all_whole) - bits_of(all_whole), x.type());
-  const Expr inwards = select(nearest > magnitude, nearest - 1, nearest);
-  const Expr outwards = select(nearest < magnitude, nearest + 1, nearest);
-  Expr result = op == Op::round ? nearest : inwards;
-  if (op == Op::floor) result = select(x < 0, outwards, inwards);
-  if (op == Op::ceil) result = select(x < 0, inwards, outwards);
-  return select(math::magnitude_bits(x) < bits_of(all_whole), math::times_sign(result, x), x);
 }
 
 Expr long_mul_high(Expr a, Expr b) {
@@ -108,10 +93,6 @@ class DefineArithmetic : public Rewriter {
       case Op::max:
         if (!type.is_float() || target_.min_max_ignore_nan || in.fast_math) return copy(node);
         return select(is_nan(x), y, select(is_nan(y), x, apply(node.op, x, y)));
-      case Op::floor:
-      case Op::ceil:
-      case Op::trunc:
-      case Op::round: return target_.rounds_wrongly ? Id{round_by_adding(node.op, x)} : copy(node);
       case Op::convert: return conversion(node, x);
       case Op::mul_high: return type.size() == 8 ? Id{long_mul_high(x, y)} : copy(node);
       case Op::popcount:

@@ -44,6 +44,9 @@ Module expand_math(const Module& module, const Target& target);
 /// Guards the operands for which hardware disagrees with the language, and builds the rare operations from others.
 Module define_arithmetic(const Module& module, const Target& target);
 
+/// Builds the operations that a driver gets wrong from others.
+Module avoid_driver_faults(const Module& module, const DriverFaults& faults);
+
 /// Fuses a product into the one sum that uses it. Back ends do no more than this to float arithmetic.
 Module contract_floats(const Module& module);
 

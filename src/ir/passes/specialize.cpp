@@ -24,12 +24,6 @@ Expr alone(Builder& b, const Node& node) {
   return is_exclusive ? b.constant(node.type, identity(node.op, node.type)) : x;
 }
 
-Expr broadcast_by_shuffle(Builder& b, const Node& node) {
-  const Expr first =
-      b.add({.code = Code::broadcast_first, .type = Type::u32, .operands = {b.builtin(Builtin::subgroup_thread_id)}});
-  return b.add({.code = Code::shuffle, .type = node.type, .operands = {node.operands[0], first}});
-}
-
 Expr specialize_builtin(Builder& b, const Node& node, const Variant& variant, std::uint32_t subgroup_size) {
   switch (node.builtin) {
     case Builtin::threads: return b.u32(variant.threads[node.value]);
@@ -51,7 +45,6 @@ Module specialize(const Module& module, const Variant& variant, const Target& ta
     if (node.code == Code::ballot && node.value * 32 >= subgroup_size) return b.u32(0);
     if (subgroup_size == 1 && is_subgroup_operation(node.code)) return alone(b, node);
     if (subgroup_size == 1 && node.code == Code::barrier && node.scope == Scope::subgroup) return 0;
-    if (node.code == Code::broadcast_first && target.broadcast_by_shuffle) return broadcast_by_shuffle(b, node);
     if (node.code == Code::shuffle) node.operands[1] = b[node.operands[1]] % subgroup_size;
     return b.add(std::move(node));
   });

@@ -1,0 +1,49 @@
+#include <cmath>
+
+#include "ir/math/floats.hpp"
+#include "ir/passes/passes.hpp"
+#include "ir/rewriter.hpp"
+
+namespace weft::ir {
+namespace {
+
+/// floor, ceil, trunc or round, from the rounding that a sum does.
+Expr round_by_adding(Op op, Expr x) {
+  const Expr all_whole = like(x, std::ldexp(1, math::Format(x).fraction_bits));
+  const Expr magnitude = math::abs(x);
+  // Through an integer, so that fast math cannot cancel the sum.
+  const Expr nearest = convert(bits_of(magnitude + all_whole) - bits_of(all_whole), x.type());
+  const Expr inwards = select(nearest > magnitude, nearest - 1, nearest);
+  const Expr outwards = select(nearest < magnitude, nearest + 1, nearest);
+  Expr result = op == Op::round ? nearest : inwards;
+  if (op == Op::floor) result = select(x < 0, outwards, inwards);
+  if (op == Op::ceil) result = select(x < 0, inwards, outwards);
+  return select(math::magnitude_bits(x) < bits_of(all_whole), math::times_sign(result, x), x);
+}
+
+Expr broadcast_by_shuffle(Builder& b, const Node& node) {
+  const Expr first =
+      b.add({.code = Code::broadcast_first, .type = Type::u32, .operands = {b.builtin(Builtin::subgroup_thread_id)}});
+  return b.add({.code = Code::shuffle, .type = node.type, .operands = {node.operands[0], first}});
+}
+
+Expr extend_sign_by_arithmetic(Expr x, Type type) {
+  constexpr std::uint32_t sign = 1U << 31;
+  return convert(bits_of(x) ^ sign, type) - sign;
+}
+
+}  // namespace
+
+Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
+  return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
+    if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
+    if (node.code != Code::compute) return b.add(std::move(node));
+    const Expr x = b[node.operands[0]];
+    if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);
+    const bool extends_sign =
+        node.op == Op::convert && x.type() == Type::i32 && node.type.is_integer() && node.type.size() == 8;
+    return faults.sign_extension && extends_sign ? extend_sign_by_arithmetic(x, node.type) : b.add(std::move(node));
+  });
+}
+
+}  // namespace weft::ir
