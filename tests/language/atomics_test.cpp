@@ -94,15 +94,20 @@ TEST_P(Atomics, ReachFieldsOfStructs) {
   EXPECT_EQ(results[1].visits, everyone - 1);
 }
 
-TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllWrote) {
-  constexpr U32 many = 300;
-  const auto results = in_groups<U32>(device, many, threads, many + 2, [&](Thread t, Global<U32> out) {
-    return_if(t.thread_id() != 0);
-    out[2 + t.group_id()] = t.group_id() + 1;
-    return_if(atomic_add(out[0], 1, MemoryOrder::acquire_release) != many - 1);
-    for_(0, many, [&](Count i) { out[1] += out[2 + i]; });
+TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllThreadsWrote) {
+  constexpr U32 many = 100;
+  constexpr U32 cells = many * threads;
+  const auto results = in_groups<U32>(device, many, threads, cells + 2, [&](Thread t, Global<U32> out) {
+    out[2 + t.global_id()] = t.global_id() + 1;
+    barrier();
+    Var<U32> finished;
+    if_(t.thread_id() == 0, [&] { finished = atomic_add(out[0], 1, MemoryOrder::acquire_release); });
+    return_if(group_broadcast(finished) != many - 1);
+    Var<U32> sum;
+    for_(t.thread_id(), cells, threads, [&](Count i) { sum += out[2 + i]; });
+    atomic_add(out[1], sum);
   });
-  EXPECT_EQ(results[1], many * (many + 1) / 2);
+  EXPECT_EQ(results[1], cells * (cells + 1) / 2);
 }
 
 }  // namespace

@@ -54,6 +54,39 @@ TEST_P(SeeingInside, AFailedCheckGivesItsLineItsItemAndItsValues) {
   EXPECT_TRUE(throws<KernelFault>([&] { device.wait(); }, {place, "positive", "4321", "-17 is negative"}));
 }
 
+TEST_P(SeeingInside, KernelsWithTheSameCodeKeepTheirOwnWords) {
+  const auto x = Buffer<int>::zeros(device, 1);
+  for (const std::string word : {"first", "../{} \"second\" %s"}) {
+    const std::string format = word.substr(0, 3) + " {}";
+    Kernel([&](Item<int> item) { check(item > 0, format, item); }, {.name = word})(x);
+    EXPECT_TRUE(throws<KernelFault>([&] { device.wait(); }, {word, word.substr(0, 3) + " 0"}));
+  }
+}
+
+TEST_P(SeeingInside, AFaultCitesTheAccessThatRanAndNoneThatDidNot) {
+  const auto run = [&](int index) {
+    return written<int>(device, 3, [&](Global<int> x) {
+      const Val<int> i = x[0] + index;
+      if_(i == 1, [&] { x[2] = x[i] + 5; });
+      if_(i == 7, [&] { x[2] = x[i]; });
+      if_(i < 3, [&] { x[1] = x[i] + 1; });
+    });
+  };
+  EXPECT_THAT(run(1), ElementsAre(0, 1, 5));
+  EXPECT_THAT(run(8), ElementsAre(0, 0, 0));
+  EXPECT_TRUE(throws<KernelFault>([&] { run(7); }, {line(-6), "index 7"}));
+  EXPECT_TRUE(throws<KernelFault>([&] { run(-2); }, {line(-6), "index -2"}));
+}
+
+TEST_P(SeeingInside, ASearchPastTheEndFaultsRatherThanRunForEver) {
+  const auto search = [](Thread t, Global<int> x) {
+    Var<std::uint64_t> i = cast<std::uint64_t>(t.thread_id());
+    while_([&] { return x[i] == 0; }, [&] { ++i; });
+    x[0] = cast<int>(i);
+  };
+  EXPECT_TRUE(throws<KernelFault>([&] { in_groups<int>(device, 1, 1, 9, search); }, {"index 9"}));
+}
+
 TEST_P(SeeingInside, AnIndexOutOfRangeTouchesNothingAndSaysWhere) {
   const std::string place = line(2);
   const Kernel scatter = [](Thread t, Val<std::int64_t> index, Global<int> x) {
