@@ -1,6 +1,7 @@
 // Making values, and taking them apart.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -9,11 +10,28 @@
 #include "trace/tracer.hpp"
 
 namespace weft {
+namespace {
+
+/// Whether a value is a large load, and loading again here would give the same.
+bool may_reload(ir::Expr value) {
+  constexpr std::size_t large = 64;
+  const ir::Builder& b = *value.builder;
+  const ir::Node& node = value.node();
+  if (node.code != ir::Code::load || node.parent != b.current_block() || node.type.scalars() < large) return false;
+  const std::vector<ir::Id>& block = b.module().blocks[node.parent];
+  return std::all_of(std::ranges::upper_bound(block, value.id), block.end(),
+                     [&](ir::Id id) { return traits(b.module()[id].code).effect != ir::Effect::effect; });
+}
+
+}  // namespace
 
 Type Value::type() const { return trace::use(*this).type(); }
 
 Value Value::part(std::uint32_t index) const {
-  return trace::as_value(trace::builder().extract(trace::use(*this), index));
+  ir::Builder& b = trace::builder();
+  const ir::Expr whole = trace::use(*this);
+  // Using one field of a large struct must not cost a copy of the rest.
+  return trace::as_value(may_reload(whole) ? b.load(b.member(whole.operand(0), index)) : b.extract(whole, index));
 }
 
 namespace trace {

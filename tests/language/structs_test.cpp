@@ -46,6 +46,12 @@ struct Large {
 };
 WEFT_STRUCT(Large, first, table);
 
+struct Huge {
+  std::uint32_t count;
+  std::uint8_t bytes[20'000];
+};
+WEFT_STRUCT(Huge, count, bytes);
+
 }  // namespace shapes
 
 namespace weft::test {
@@ -144,6 +150,24 @@ TEST_P(Structs, MakeFillsWhatIsLeftOutWithZeros) {
 TEST_P(Structs, MayHaveConstructorsAndAnyNames) {
   const auto end = [](const Val<shapes::Range>& range, Item<int>& out) { out = range.value + range.size; };
   EXPECT_THAT((map<shapes::Range, int>(device, {{}, {10, 5}}, end)), ElementsAre(3, 15));
+}
+
+TEST_P(Structs, AFieldOfOneTooLargeToCopyIsReachedInPlace) {
+  using shapes::Huge;
+  const Kernel append = [](Val<Huge> extra, Global<const Huge> from, Global<Huge> to) {
+    const auto before = to[1];
+    to[1].bytes[to[1].count++] = cast<std::uint8_t>(from[0].bytes[from[0].count] + extra.bytes[extra.count]);
+    to[0].count = before.count + 7;
+  };
+  Huge source{.count = 19'999, .bytes = {}};
+  source.bytes[19'999] = 21;
+  const auto to = Buffer<Huge>::zeros(device, 2);
+  append.with_threads(1).with_groups(1)(source, Buffer<Huge>(device, std::span(&source, 1)), to);
+  const std::vector<Huge> found = to.to_vector();
+  EXPECT_THAT((std::array<U32, 3>{found[0].count, found[1].count, found[1].bytes[0]}), ElementsAre(7, 1, 42));
+
+  const Kernel copy_whole = [](Item<const Huge> from, Item<Huge> into) { into = from; };
+  EXPECT_TRUE(throws<CompileError>([&] { copy_whole(to.first(1), to.slice(1, 1)); }, {"Huge", "too large"}));
 }
 
 TEST_P(Structs, AParameterMayBeLargerThanPushConstants) {

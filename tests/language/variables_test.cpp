@@ -124,6 +124,20 @@ TEST_P(Variables, AHostArrayIsALookUpTable) {
   EXPECT_THAT(map<int>(device, {4, 0, 2}, look_up), ElementsAre(11, 2, 5));
 }
 
+TEST_P(Variables, LookUpsShareOneCopyOfTheirTable) {
+  const Kernel chase = [](Item<U32> x) {
+    const Val next(std::array<U32, 5>{3, 4, 1, 2, 0});
+    for_(0, x, [&](auto) { x = next[next[x]]; });
+    x = next[x];
+  };
+  const Buffer<U32> x(device, {0, 1, 2});
+  chase(x);
+  EXPECT_THAT(x.to_vector(), ElementsAre(3, 3, 2));
+  const std::string lowered = chase.dump(device);
+  EXPECT_EQ(lowered.find("local_array"), lowered.rfind("local_array"));
+  EXPECT_LT(lowered.find("local_array"), lowered.rfind("loop"));
+}
+
 TEST_P(Variables, IncrementsAndCompoundAssignments) {
   const auto results = written<int>(device, 5, [](Global<int> x) {
     Var<int> v = x[0] + 5;

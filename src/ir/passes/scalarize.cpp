@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "ir/bytes.hpp"
 #include "ir/passes/locations.hpp"
@@ -14,12 +15,35 @@ namespace {
 /// Copying a value of more scalars than this at once would take the compilers minutes.
 constexpr std::size_t max_scalars_in_value = 1 << 14;
 
+/// By variable, the computed aggregate that it holds, if nothing changes it after its declaration.
+std::unordered_map<Id, Id> find_fixed_variables(const Module& module) {
+  std::unordered_map<Id, Id> fixed;
+  Id previous = 0;
+  walk(module, root_block, [&](Id id, const Node& node) {
+    const Id before = std::exchange(previous, id);
+    if (node.code != Code::store) return;
+    const Id root = root_of(module, node.operands[0]);
+    if (module[root].code != Code::variable) return;
+    const bool initializes =
+        node.operands[0] == root && before == root && module.operand(node, 1).code != Code::constant;
+    const auto [entry, is_first] = fixed.try_emplace(root, node.operands[1]);
+    if (!is_first || !initializes) entry->second = 0;
+  });
+  std::erase_if(fixed, [](const auto& entry) { return entry.second == 0; });
+  return fixed;
+}
+
 class Scalarize : public Rewriter {
  public:
   Scalarize(const Module& module, const Variant& variant, const Target& target)
       : Rewriter(module), variant_(variant), target_(target), locations_(b) {
     for (const Node& node : module.nodes) {
       if (node.code == Code::element) indexed_.insert(root_of(module, node.operands[0]));
+    }
+    for (const auto& [variable, value] : find_fixed_variables(module)) {
+      if (!indexed_.contains(variable)) continue;
+      table_of_[variable] = value;
+      tables_[value] = {};
     }
   }
 
@@ -28,6 +52,7 @@ class Scalarize : public Rewriter {
     switch (node.code) {
       case Code::parameter: return define(id, parameter(id, node));
       case Code::variable:
+        if (table_of_.contains(id)) return 0;
         return define(id, indexed_.contains(id) || node.type.scalars() > max_scalars_in_value
                               ? locations_.in_arrays(Code::local_array, node.type, node.type, 1)
                               : locations_.in_variables(node.type));
@@ -53,6 +78,10 @@ class Scalarize : public Rewriter {
 
   Id define(Id id, std::vector<Id> scalars) {
     if (in[id].type.is_scalar()) return scalars[0];
+    if (const auto table = tables_.find(id); table != tables_.end()) {
+      table->second = locations_.in_arrays(Code::local_array, in[id].type, in[id].type, 1);
+      locations_.store(table->second, scalars);
+    }
     aggregates_[id] = std::move(scalars);
     return 0;
   }
@@ -130,7 +159,9 @@ class Scalarize : public Rewriter {
 
   void store(const Node& node) {
     const Node& value = in.operand(node, 1);
-    if (value.code == Code::constant && value.type.is_aggregate()) {
+    if (table_of_.contains(node.operands[0])) {
+      define(node.operands[0], tables_.at(node.operands[1]));
+    } else if (value.code == Code::constant && value.type.is_aggregate()) {
       locations_.store_zeros(place(node));
     } else {
       locations_.store(place(node), scalars_of(std::span(node.operands).subspan(1)));
@@ -190,6 +221,9 @@ class Scalarize : public Rewriter {
   const Target& target_;
   Locations locations_;
   std::unordered_set<Id> indexed_;  // Roots of the places that are indexed at run time.
+  // Indexing a value copies it to a variable. All such copies share one array, filled where the value is made.
+  std::unordered_map<Id, Id> table_of_;
+  std::unordered_map<Id, Location> tables_;
   std::unordered_map<Id, Location> places_;
   std::unordered_map<Id, std::vector<Id>> aggregates_;
 };
