@@ -90,6 +90,17 @@ TEST_P(Variables, ALoadIsNotMergedAcrossAStoreThatMayAliasIt) {
   EXPECT_THAT(x.to_vector(), ElementsAre(50, 2, 51, 52));
 }
 
+TEST_P(Variables, AMergedReadDoesNotPassAMergedWrite) {
+  const Buffer<int> x(device, {1, 2, 3, 4});
+  const Kernel shuffle = [](Global<int> x) {
+    x.unchecked(0) = 10;
+    x.unchecked(1) += 20;
+    x.unchecked(3) = x.unchecked(0);
+  };
+  shuffle.with_threads(1).with_groups(1)(x);
+  EXPECT_THAT(x.to_vector(), ElementsAre(10, 22, 3, 10));
+}
+
 TEST_P(Variables, TwoItemsThatAreOneRangeSeeEachOthersWrites) {
   const auto x = Buffer<int>::filled(device, 5000, 1);
   const Kernel twice = [](Item<const int> in, Item<int> out) {

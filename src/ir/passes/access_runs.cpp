@@ -77,13 +77,20 @@ class RunFinder {
       if (run.code == Code::write) return overlaps_any(run.accesses, access);
       return is_same_kind(run) && overlaps_any(entry.written_since, access);
     });
+    const auto same = std::ranges::find_if(open, [&](const OpenRun& entry) { return is_same_kind(runs_[entry.run]); });
     for (OpenRun& entry : open) {
-      if (node.code == Code::write && runs_[entry.run].origin == alone.origin) entry.written_since.push_back(access);
+      const AccessRun& run = runs_[entry.run];
+      if (node.code != Code::write || run.code != Code::read || run.origin != alone.origin) continue;
+      entry.written_since.push_back(access);
+      if (same == open.end()) continue;
+      // Writes from before the reads began may move down to this one.
+      const std::vector<PlacedAccess>& earlier = runs_[same->run].accesses;
+      if (earlier.back().id > run.accesses[0].id) continue;
+      entry.written_since.insert(entry.written_since.end(), earlier.begin(), earlier.end());
     }
 
     const Node& memory = module_[alone.origin.memory];
     if (memory.code != Code::buffer && (memory.code != Code::shared_array || memory.access.size != 4)) return;
-    const auto same = std::ranges::find_if(open, [&](const OpenRun& entry) { return is_same_kind(runs_[entry.run]); });
     if (same != open.end()) {
       runs_[same->run].accesses.push_back(access);
       return;
