@@ -8,6 +8,11 @@ target_link_libraries(weft-bench PRIVATE weft::weft CLI11::CLI11 fmt::fmt Thread
 # Optimising CLI11 takes longer than compiling all the rest.
 set_source_files_properties(harness/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+add_executable(weft-sweep-blur sweep_blur.cpp)
+weft_configure(weft-sweep-blur)
+target_include_directories(weft-sweep-blur PRIVATE ../src)
+target_link_libraries(weft-sweep-blur PRIVATE weft::weft fmt::fmt Threads::Threads)
+
 if(WEFT_BENCH_PEERS)
   add_subdirectory(peers)
 endif()

@@ -12,25 +12,27 @@ inline std::uint32_t halo_samples(std::uint32_t radius, std::uint32_t channels) 
   return (radius * channels + 3) / 4 * 4;
 }
 
-/// What a group works on between two barriers. Each is a power of two.
+/// What a group works on at once. All but `ahead` are powers of two.
 struct TileShape {
   std::uint32_t threads;  ///< At least 32.
   std::uint32_t columns;  ///< Of samples, that a thread filters downwards: up to 4, and whole pixels with alpha.
   std::uint32_t run;      ///< Of samples, that a thread filters across: 4 to 32.
   std::uint32_t rows;     ///< At least run / columns.
+  std::uint32_t ahead;    ///< How many tiles are being fetched at once, into registers.
 
   /// The samples in one row, halo included.
   std::uint32_t span() const { return threads * columns; }
   /// Padded so that threads with long runs in neighbouring rows meet different banks.
   std::uint32_t pitch() const { return span() + (run > 4 ? 4 : 0); }
-  /// For two tiles, so that one can be filled while the other is read.
-  std::uint32_t shared_floats() const { return 2 * rows * pitch(); }
+  std::uint32_t shared_floats() const { return rows * pitch(); }
+  /// That one turn of the kernel's loop covers.
+  std::uint32_t round_rows() const { return ahead * rows; }
 };
 
 /// How `filter_in_strips` divides its work. Only the tile is compiled in.
 struct StripTuning {
   TileShape tile;
-  std::uint32_t rows;       ///< The least that a strip writes. It grows to use whole tiles.
+  std::uint32_t rows;       ///< The least that a strip writes. It grows to use whole rounds.
   std::uint32_t alignment;  ///< Strips start at multiples of this many samples, which are whole runs.
 };
 

@@ -1,6 +1,6 @@
 // A separable filter in one pass. Each group walks down a strip of the image, a batch of rows at a time.
 // A thread filters its own few columns downwards, in registers. The results meet in group memory, where threads
-// filter them across, while the next batch is on its way from memory.
+// filter them across, while the next batches are on their way from memory.
 #include <algorithm>
 
 #include "api/kernel_cache.hpp"
@@ -12,27 +12,34 @@ namespace {
 
 /// All that the kernel's code depends on.
 struct Plan {
-  Layout source;
+  Type::Kind source;
+  bool whole_words;  ///< In every row, a thread's columns are aligned words, all inside the image or all outside.
   Layout destination;
-  bool packed;  ///< A thread's narrow samples are read, and wait their turn, as whole words.
   std::uint32_t channels;
   bool alpha;
   std::uint32_t radius;
   TileShape tile;
 
   std::uint32_t halo() const { return halo_samples(radius, channels); }
+  /// A thread's share of a row.
+  Type samples() const { return Type::array_of(source, tile.columns); }
+  /// The same, as it is read and as it waits in registers.
+  Type fetched() const {
+    return whole_words ? Type::array_of(Type::u32, static_cast<std::uint32_t>(samples().size() / 4)) : samples();
+  }
+  Layout source_layout() const { return {fetched().part(0).kind(), whole_words ? fetched().parts() : 1}; }
 };
 
 /// The kernel's parameters, in order.
 struct Parameters {
-  explicit Parameters(const Plan& plan)
-      : source(plan.source, false),
-        words(trace::parameter(ParameterKind::global, plan.packed ? Type::u32 : plan.source.type)),
-        destination(plan.destination, true),
-        taps(symmetric_taps(plan.radius)) {}
+  explicit Parameters(const Plan& plan) : source(plan.source_layout(), false), destination(plan.destination, true) {
+    const Value weights = trace::parameter(ParameterKind::value, Type::array_of(Type::f32, plan.radius + 1)).load();
+    for (std::uint32_t i = 0; i <= 2 * plan.radius; ++i) {
+      taps.emplace_back(weights.part(std::max(i, plan.radius) - std::min(i, plan.radius)));
+    }
+  }
 
   Rows source;
-  Place words;  ///< The source again.
   Rows destination;
   Uint width = parameter<Uint>();
   Uint height = parameter<Uint>();
@@ -57,76 +64,58 @@ Strip find_strip(Thread t, const Plan& plan, const Parameters& in) {
   return {left, min(left + width, in.width * plan.channels), top, min(in.strip_rows, in.height - top)};
 }
 
-/// Holds one batch of rows of a thread's columns. Nothing waits for a fetch until a row is asked for.
+/// The columns of the image that a thread's columns of the tile show.
+std::vector<Uint> find_columns(Thread t, const Plan& plan, const Parameters& in, const Strip& strip) {
+  const Uint mine = strip.left + (t.thread_id() * plan.tile.columns);
+  // Threads past the halo all read the first columns, which costs the least.
+  const Uint first = select(mine < strip.right + (2 * plan.halo()), mine - plan.halo(), 0U);
+  std::vector<Uint> columns;
+  for (std::uint32_t i = 0; i < plan.tile.columns; ++i) {
+    const Uint shifted = first + i + (plan.halo() * plan.channels);  // By whole pixels, so that none is negative.
+    const Int pixel = cast<std::int32_t>((shifted / plan.channels) - plan.halo());
+    columns.push_back((fold(pixel, in.width, in.border) * plan.channels) + (shifted % plan.channels));
+  }
+  return columns;
+}
+
+/// Holds a tile's worth of rows of a thread's columns. Nothing waits for a fetch until a row is asked for.
 class Batch {
  public:
-  Batch(Thread t, const Plan& plan, const Parameters& in, const Strip& strip)
-      : plan_(plan),
-        in_(in),
-        row_type_(Type::array_of(plan.source.type, plan.tile.columns)),
-        first_column_(first_column(t, plan, strip)) {
-    for (std::uint32_t i = 0; i < plan.tile.columns; ++i) {
-      folded_columns_.push_back(fold_column(first_column_ + i, plan.halo(), plan.channels, in.width, in.border));
+  Batch(const Plan& plan, const Parameters& in, const std::vector<Uint>& columns) : plan_(plan), in_(in) {
+    const Type fetched = plan.fetched();
+    for (std::uint32_t i = 0; i < fetched.parts(); ++i) {
+      offsets_.push_back(plan.whole_words ? (columns[0] / plan.tile.columns * fetched.parts()) + i : columns[i]);
     }
-    const Type held = plan.packed ? Type::array_of(Type::u32, words_per_row()) : row_type_;
-    for (std::uint32_t i = 0; i < plan.tile.rows; ++i) held_.push_back(trace::variable(trace::zero(held)));
+    for (std::uint32_t i = 0; i < plan.tile.rows; ++i) held_.push_back(trace::variable(trace::zero(fetched)));
   }
 
+  /// `top` has wrapped around if it is above the image.
   void fetch(const Uint& top) const {
     std::vector<Var<std::uint32_t>> rows(held_.size());
     for (std::uint32_t i = 0; i < rows.size(); ++i) rows[i] = top + i;
-    if_(!inside(top, plan_.tile.rows, in_.height), [&] {
+    if_((top >= in_.height) | (top + plan_.tile.rows > in_.height), [&] {
       for (auto& row : rows) row = fold(cast<std::int32_t>(row), in_.height, in_.border);
     });
-    if_(inside(first_column_, plan_.tile.columns, in_.width * plan_.channels), [&] {
-      for (std::size_t i = 0; i < rows.size(); ++i) held_[i].store(load_neighbours(rows[i]));
-    }).else_([&] {
-      for (std::size_t i = 0; i < rows.size(); ++i) held_[i].store(load_folded(rows[i]));
-    });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::vector<Value> parts;
+      for (const Uint& offset : offsets_) parts.push_back(in_.source.load(in_.source.index(rows[i], offset)));
+      held_[i].store(trace::compose(plan_.fetched(), parts));
+    }
   }
 
   Floats row(std::uint32_t i) const {
     const Value held = held_[i].load();
     Floats samples;
-    for (const Value sample : trace::scalars_of(plan_.packed ? trace::bitcast(held, row_type_) : held)) {
+    for (const Value sample : trace::scalars_of(plan_.whole_words ? trace::bitcast(held, plan_.samples()) : held)) {
       samples.push_back(to_float(sample));
     }
     return plan_.alpha ? weigh_by_alpha(samples, plan_.channels) : samples;
   }
 
  private:
-  /// Positions before the image have wrapped around. Threads past the halo read column 0, which costs the least.
-  static Uint first_column(Thread t, const Plan& plan, const Strip& strip) {
-    const std::uint32_t columns = plan.tile.columns;
-    const Uint shifted = strip.left + (t.thread_id() * columns);
-    return select(shifted < strip.right + (2 * plan.halo()), (shifted - plan.halo()) / columns, 0U) * columns;
-  }
-  static Val<bool> inside(const Uint& first, std::uint32_t count, const Uint& size) {
-    return (first < size) & (first + count <= size);
-  }
-  std::uint32_t words_per_row() const { return static_cast<std::uint32_t>(row_type_.size() / 4); }
-
-  Value load_neighbours(const Uint& row) const {
-    const Type type = held_[0].type();
-    const Uint index = in_.source.index(row, first_column_);
-    const Uint first = plan_.packed ? index / plan_.tile.columns * words_per_row() : index;
-    std::vector<Value> parts;
-    for (std::uint32_t i = 0; i < type.parts(); ++i) parts.push_back(in_.words.element(untyped(first + i)).load());
-    return trace::compose(type, parts);
-  }
-
-  Value load_folded(const Uint& row) const {
-    std::vector<Value> samples;
-    for (const Uint& column : folded_columns_) samples.push_back(in_.source.load(in_.source.index(row, column)));
-    const Value whole = trace::compose(row_type_, samples);
-    return plan_.packed ? trace::bitcast(whole, held_[0].type()) : whole;
-  }
-
   const Plan& plan_;
   const Parameters& in_;
-  Type row_type_;
-  Uint first_column_;
-  std::vector<Uint> folded_columns_;
+  std::vector<Uint> offsets_;
   std::vector<Place> held_;
 };
 
@@ -149,41 +138,62 @@ class RunningFilter {
   std::vector<Var<float>> sums_;
 };
 
-/// A batch of rows in group memory.
-struct Tile {
-  Shared<float> floats;
-  Uint first;
-};
-
-void filter_down(Thread t, const Plan& plan, const Batch& batch, std::span<RunningFilter> filters, const Tile& tile) {
-  const Uint mine = tile.first + (t.thread_id() * plan.tile.columns);
+void filter_down(Thread t, const Plan& plan, const Batch& batch, std::span<RunningFilter> filters,
+                 const Shared<float>& tile) {
+  const Uint mine = t.thread_id() * plan.tile.columns;
   for (std::uint32_t row = 0; row < plan.tile.rows; ++row) {
     const Floats samples = batch.row(row);
     Floats results;
     for (std::uint32_t i = 0; i < filters.size(); ++i) results.push_back(filters[i].push(samples[i]));
     for (std::uint32_t i = 0; i < filters.size(); ++i) {
-      tile.floats.unchecked(mine + (row * plan.tile.pitch()) + i) = results[i];
+      tile.unchecked(mine + (row * plan.tile.pitch()) + i) = results[i];
     }
   }
 }
 
+/// Whole words cannot be mirrored as they are fetched. So where a tile passes the left or right edge, its columns
+/// outside the image are copied from those inside. A branch around each fetch would stall those in flight.
+void mend_edges(Thread t, const Plan& plan, const Parameters& in, const Strip& strip, const Shared<float>& tile,
+                const std::vector<Uint>& columns) {
+  // These count from the tile's first column.
+  const Uint mine = t.thread_id() * plan.tile.columns;
+  const Uint begin = plan.halo() - min(strip.left, plan.halo());
+  const Uint end = min((in.width * plan.channels) + plan.halo() - strip.left, plan.tile.span());
+  const Uint needed = strip.right - strip.left + (2 * plan.halo());
+
+  if_(((begin > 0) | (end < needed)) & (in.border != static_cast<std::uint32_t>(Border::wrap)), [&] {
+    if_((mine < begin) | ((mine >= end) & (mine < needed)), [&] {
+      for (std::uint32_t i = 0; i < columns.size(); ++i) {
+        // Only padding that no result depends on can show a column beyond the tile.
+        const Uint shown = clamp(columns[i] + plan.halo() - strip.left, begin, end - 1);
+        for (std::uint32_t row = 0; row < plan.tile.rows; ++row) {
+          const std::uint32_t start = row * plan.tile.pitch();
+          tile.unchecked(start + mine + i) = tile.unchecked(start + shown);
+        }
+      }
+    });
+    barrier();
+  });
+}
+
 /// The results for a run of samples whose halo starts at `first` in group memory.
-Floats filter_run(const Plan& plan, const Floats& taps, const Shared<float>& floats, const Uint& first) {
+Floats filter_run(const Plan& plan, const Floats& taps, const Shared<float>& tile, const Uint& first) {
   Floats window;
-  for (std::uint32_t i = 0; i < plan.tile.run + (2 * plan.halo()); ++i) window.push_back(floats.unchecked(first + i));
+  for (std::uint32_t i = 0; i < plan.tile.run + (2 * plan.halo()); ++i) window.push_back(tile.unchecked(first + i));
   Floats results;
   for (std::size_t i = 0; i < plan.tile.run; ++i) {
     const std::size_t leftmost = i + plan.halo() - (std::size_t{plan.radius} * plan.channels);
     Var<float> sum = taps[0] * window[leftmost];
-    for (std::size_t tap = 1; tap < taps.size(); ++tap)
+    for (std::size_t tap = 1; tap < taps.size(); ++tap) {
       sum = fma(taps[tap], window[leftmost + (tap * plan.channels)], sum);
+    }
     results.push_back(sum);
   }
   return plan.alpha ? divide_by_alpha(results, plan.channels) : results;
 }
 
 /// The tile's first row is row `first_row` of the strip. That has wrapped around while the filters are still filling.
-void filter_across(Thread t, const Plan& plan, const Parameters& in, const Strip& strip, const Tile& tile,
+void filter_across(Thread t, const Plan& plan, const Parameters& in, const Strip& strip, const Shared<float>& tile,
                    const Uint& first_row) {
   const TileShape& shape = plan.tile;
   // Neighbouring threads take `stack` rows in turn, so that their 16-byte reads fall in different banks.
@@ -191,12 +201,12 @@ void filter_across(Thread t, const Plan& plan, const Parameters& in, const Strip
   const std::uint32_t runs_in_row = shape.span() / shape.run;
   const Uint my_row = (t.thread_id() % stack) + (t.thread_id() / (stack * runs_in_row) * stack);
   const Uint my_column = t.thread_id() / stack % runs_in_row * shape.run;
-  const bool in_range = plan.source.type == Type::u8;  // A mean of bytes, with rounding errors far below a half.
+  const bool in_range = plan.source == Type::u8;  // A mean of bytes, with rounding errors far below a half.
 
   for (std::uint32_t pass = 0; pass < shape.rows; pass += shape.threads / runs_in_row) {
     const Uint row = my_row + pass;
     if_((first_row + row < strip.rows) & (strip.left + my_column < strip.right), [&] {
-      const Floats run = filter_run(plan, in.taps, tile.floats, tile.first + (row * shape.pitch()) + my_column);
+      const Floats run = filter_run(plan, in.taps, tile, (row * shape.pitch()) + my_column);
       in.destination.store_run(strip.top + first_row + row, strip.left + my_column, strip.right, run, in_range);
     });
   }
@@ -207,63 +217,69 @@ void strip_kernel(const Plan& plan) {
   const TileShape& shape = plan.tile;
   const Parameters in(plan);
   const Strip strip = find_strip(t, plan, in);
-  const auto tiles = Shared<float>::uninitialized(shape.shared_floats());
-  const Batch batch(t, plan, in, strip);
+  const auto tile = Shared<float>::uninitialized(shape.shared_floats());
+  const std::vector<Uint> columns = find_columns(t, plan, in, strip);
   std::vector<RunningFilter> filters(shape.columns, RunningFilter(in.taps));
 
-  const Uint first_read = strip.top - plan.radius;
-  const Uint batches = divide_up(strip.rows + (2 * plan.radius), shape.rows);
-  batch.fetch(first_read);
-  for_(0, batches, [&](const Uint& i) {
-    const Tile tile{tiles, i % 2 * (shape.shared_floats() / 2)};
-    filter_down(t, plan, batch, filters, tile);
-    barrier();
-    if_(i + 1 < batches, [&] { batch.fetch(first_read + ((i + 1) * shape.rows)); });
-    filter_across(t, plan, in, strip, tile, (i * shape.rows) - (2 * plan.radius));
+  // Rows count from the first that the strip reads. Fetches past the last repeat it, which is cheaper than a branch.
+  const Uint rounds = divide_up(strip.rows + (2 * plan.radius), shape.round_rows());
+  const auto fetch = [&](const Batch& batch, const Uint& row) {
+    batch.fetch(strip.top - plan.radius + min(row, (rounds * shape.round_rows()) - shape.rows));
+  };
+  std::vector<Batch> batches;
+  for (std::uint32_t i = 0; i < shape.ahead; ++i) fetch(batches.emplace_back(plan, in, columns), i * shape.rows);
+
+  for_(0, rounds, [&](const Uint& round) {
+    for (std::uint32_t i = 0; i < shape.ahead; ++i) {
+      const Uint row = (round * shape.round_rows()) + (i * shape.rows);
+      filter_down(t, plan, batches[i], filters, tile);
+      fetch(batches[i], row + shape.round_rows());
+      barrier();
+      if (plan.whole_words && plan.radius > 0) mend_edges(t, plan, in, strip, tile, columns);
+      filter_across(t, plan, in, strip, tile, row - (2 * plan.radius));
+      barrier();
+    }
   });
 }
 
 const AnyKernel& kernel_for(const Plan& plan) {
-  const auto& [source, destination, packed, channels, alpha, radius, tile] = plan;
-  const auto& [threads, columns, run, rows] = tile;
-  return cached_kernel(KernelKind::group, "filter_in_strips",
-                       {source.key(), destination.key(), packed, channels, alpha, radius, threads, columns, run, rows},
-                       [&] { strip_kernel(plan); });
+  const auto& [source, whole_words, destination, channels, alpha, radius, tile] = plan;
+  const auto& [threads, columns, run, rows, ahead] = tile;
+  return cached_kernel(
+      KernelKind::group, "filter_in_strips",
+      {source, whole_words, destination.key(), channels, alpha, radius, threads, columns, run, rows, ahead},
+      [&] { strip_kernel(plan); });
 }
 
-bool can_pack(const Image& source, std::uint32_t columns) {
-  return source.type().size() < 4 && columns * source.type().size() % 4 == 0 && source.pitch() % columns == 0 &&
-         source.samples().byte_offset() % 4 == 0;
-}
-
-AnySlice whole_words(const AnySlice& samples) {
-  return samples.slice(0, samples.size_bytes() / 4 * 4 / samples.type().size()).bitcast(Type::u32);
+bool in_whole_words(const Image& source, std::uint32_t columns) {
+  return columns > 1 && columns * source.type().size() % 4 == 0 && source.samples().byte_offset() % 4 == 0 &&
+         source.pitch() % columns == 0 && source.shape().row_samples() % columns == 0;
 }
 
 }  // namespace
 
 void filter_in_strips(const Step& step, const Image& source, const Image& destination, const StripTuning& tuning) {
   const TileShape& shape = tuning.tile;
-  const Plan plan{.source = Layout::of(source, shape.columns),
+  const Plan plan{.source = source.type().kind(),
+                  .whole_words = in_whole_words(source, shape.columns),
                   .destination = Layout::of(destination, shape.run),
-                  .packed = can_pack(source, shape.columns),
                   .channels = source.channels(),
                   .alpha = source.shape().alpha && step.radius() > 0,
                   .radius = step.radius(),
                   .tile = shape};
   const std::uint32_t strip_width = (shape.span() - 2 * plan.halo()) / tuning.alignment * tuning.alignment;
-  const std::uint32_t strip_rows =
-      (divide_up(tuning.rows + (2 * plan.radius), shape.rows) * shape.rows) - (2 * plan.radius);
+  const std::uint32_t rounds = divide_up(tuning.rows + (2 * plan.radius), shape.round_rows());
+  const std::uint32_t strip_rows = (rounds * shape.round_rows()) - (2 * plan.radius);
   const Grid grid{
       .threads = {{shape.threads, 1, 1}, 1},
       .groups = {{divide_up(source.shape().row_samples(), strip_width), divide_up(source.height(), strip_rows), 1}, 2}};
-  const AnySlice words = plan.packed ? whole_words(source.samples()) : source.samples();
-  kernel_for(plan).launch(
-      grid,
-      {source.samples(), plan.source.pitch_argument(source), words, destination.samples(),
-       plan.destination.pitch_argument(destination), static_cast<std::uint32_t>(source.width()),
-       static_cast<std::uint32_t>(source.height()), static_cast<std::uint32_t>(step.border), strip_width / shape.run,
-       strip_rows, Argument(Type::array_of(Type::f32, plan.radius + 1), step.weights.data())});
+  const AnySlice fetched = plan.whole_words ? source.samples().bitcast(Type::u32) : source.samples();
+  const auto source_pitch = static_cast<std::uint32_t>(source.pitch() / (plan.whole_words ? shape.columns : 1));
+  kernel_for(plan).launch(grid,
+                          {fetched, source_pitch, destination.samples(), plan.destination.pitch_argument(destination),
+                           static_cast<std::uint32_t>(source.width()), static_cast<std::uint32_t>(source.height()),
+                           static_cast<std::uint32_t>(step.border), strip_width / shape.run, strip_rows,
+                           Argument(Type::array_of(Type::f32, plan.radius + 1), step.weights.data())});
 }
 
 }  // namespace weft::image

@@ -1,4 +1,5 @@
-// The shapes that won bench/sweep_blur.cpp, and how they shrink to fit a device.
+// The shapes that won bench/sweep_blur.cpp on an H200, and how they shrink to fit a device.
+// Those for colour at radius 16, and for colour floats at 32, are taken from their neighbours.
 #include <algorithm>
 
 #include "image/separable.hpp"
@@ -8,17 +9,19 @@ namespace {
 
 struct Winner {
   std::uint32_t radius;  ///< The largest that it serves.
-  StripTuning words;     ///< For 32-bit samples.
-  StripTuning narrow;
+  StripTuning grey_floats;
+  StripTuning colour_floats;  ///< The best on 3 channels of those that also suit 4 with alpha.
+  StripTuning narrow;         ///< Timed on 3 channels of 8 bits.
 };
 
-// A thread keeps 2 * radius * columns sums in registers, so larger radii get fewer columns.
+// A thread keeps 2 * radius * columns sums in registers, so the largest radii get fewer columns.
 // clang-format off
 constexpr Winner winners[] = {
-    // {{threads, columns, run, rows}, rows, alignment}
-    { 4, {{128, 4, 4, 4},  28, 8}, {{128, 4, 16, 8},  56, 32}},
-    {16, {{128, 4, 4, 4}, 112, 8}, {{128, 4, 16, 8}, 112, 32}},
-    {32, {{256, 2, 8, 4}, 192, 8}, {{256, 2, 16, 8}, 192, 32}},
+    // {{threads, columns, run, rows, ahead}, rows, alignment}
+    { 4, {{128, 2, 4, 8, 1},  28,  8}, {{128, 4, 4, 8, 1},  28, 32}, {{128, 4, 16, 4, 2},  88, 32}},
+    { 8, {{256, 2, 4, 8, 1}, 120,  8}, {{128, 4, 8, 4, 2}, 176,  8}, {{128, 4, 16, 4, 2}, 176, 32}},
+    {16, {{128, 2, 4, 8, 1}, 176,  8}, {{128, 4, 8, 4, 1}, 176,  8}, {{128, 4, 16, 4, 1}, 176, 32}},
+    {32, {{256, 2, 8, 8, 1}, 176, 32}, {{256, 2, 8, 8, 1}, 176, 32}, {{256, 2, 16, 8, 1}, 272, 32}},
 };
 // clang-format on
 
@@ -42,7 +45,8 @@ void shorten_to_fill(StripTuning& tuning, const DeviceInfo& device, const Shape&
 std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, const Shape& shape, std::uint32_t radius) {
   const auto* winner = std::ranges::find_if(winners, [&](const Winner& row) { return radius <= row.radius; });
   if (winner == std::end(winners)) return std::nullopt;
-  StripTuning tuning = type.size() == 4 ? winner->words : winner->narrow;
+  const StripTuning& for_floats = shape.channels == 1 ? winner->grey_floats : winner->colour_floats;
+  StripTuning tuning = type == Type::f32 ? for_floats : winner->narrow;
   shrink_to_fit(tuning.tile, device.limits);
   const bool splits_pixels = shape.alpha && tuning.tile.columns < shape.channels;
   const bool mostly_halo = 4 * halo_samples(radius, shape.channels) > tuning.tile.span();

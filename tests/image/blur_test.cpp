@@ -67,7 +67,6 @@ Image upload(const Device& device, const std::vector<T>& samples, const Shape& s
   return {Buffer<T>(device, samples), shape};
 }
 
-/// Each is one build of the kernel, whatever the image's size.
 enum class Memory : uint8_t { aligned, odd };
 
 /// Blurs random samples between two views with gaps and guards, none of which may change.
@@ -97,6 +96,8 @@ TEST_P(Blur, FoldsEveryBorderWhenTheKernelOutgrowsTheImage) {
   for (const Border border : borders) {
     for (const auto& [width, height] : {std::pair{1U, 1U}, {1, 7}, {7, 1}, {2, 2}, {3, 5}, {9, 8}, {23, 19}}) {
       check<float>(device, {width, height}, 2, border, Memory::aligned);
+      check<float>(device, {4 * width, height}, 2, border, Memory::aligned);
+      check<uint8_t>(device, {4 * width, height, 3}, 2, border, Memory::aligned);
       check<uint8_t>(device, {width, height, 3}, 0.5, border, Memory::odd);
       check<float>(device, {width, height}, two_pass_sigma, border, Memory::aligned);
     }
@@ -104,9 +105,12 @@ TEST_P(Blur, FoldsEveryBorderWhenTheKernelOutgrowsTheImage) {
 }
 
 TEST_P(Blur, HandlesSizesOnEachSideOfAStrip) {
-  for (std::size_t width = 447; width <= 513; width += width % 16 == 1 ? 14 : 1) {
-    check<float>(device, {width, 3}, 2, Border::wrap, Memory::aligned);
+  for (std::size_t width = 440; width <= 520; ++width) {
+    check<float>(device, {width, 3}, 2, borders[width / 4 % 4], Memory::aligned);
     check<uint8_t>(device, {width, 3}, 0.5, Border::mirror, Memory::aligned);
+  }
+  for (std::size_t width = 140; width <= 500; width += 4) {
+    for (const Border border : borders) check<uint8_t>(device, {width, 2, 3}, 2, border, Memory::aligned);
   }
   for (std::size_t height = 1; height <= 50; ++height) {
     check<float>(device, {6, height}, 2, Border::clamp, Memory::aligned);
@@ -116,16 +120,16 @@ TEST_P(Blur, HandlesSizesOnEachSideOfAStrip) {
 }
 
 TEST_P(Blur, HandlesEverySampleTypeAndChannelCount) {
-  check<uint8_t>(device, {401, 37, 3}, 2, Border::mirror, Memory::aligned);
+  check<uint8_t>(device, {400, 37, 3}, 2, Border::mirror, Memory::aligned);
   check<uint8_t>(device, {301, 21, 4}, 0.3, Border::clamp, Memory::aligned);
-  check<uint16_t>(device, {301, 21, 2}, 0.8, Border::reflect, Memory::aligned);
+  check<uint16_t>(device, {302, 21, 2}, 0.8, Border::reflect, Memory::aligned);
   check<f16>(device, {601, 21, 1}, 0.5, Border::wrap, Memory::odd);
   check<float>(device, {201, 21, 3}, 1.3, Border::mirror, Memory::odd);
   check<uint8_t>(device, {141, 37, 3}, two_pass_sigma, Border::clamp, Memory::odd);
 }
 
 TEST_P(Blur, AgreesOnEachSideOfASwitchOver) {
-  for (const double radius : {4, 5, 16, 17, 32, 33})
+  for (const double radius : {4, 5, 9, 16, 17, 32, 33})
     check<float>(device, {530, 70}, radius / 4, Border::mirror, Memory::aligned);
   check<uint8_t>(device, {200, 40, 3}, 17.0 / 4, Border::mirror, Memory::aligned);
 }
