@@ -93,6 +93,7 @@ Row item_row(const char* name, void (*body)(Run&), int shift = 0, std::size_t of
 }
 
 const Rows rows{item_row("saxpy", saxpy),
+                {.name = "cached_saxpy", .body = saxpy, .sizes = only(1000), .timing = Timing::host_only},
                 item_row("cast_u8_f32", cast_u8_f32),
                 item_row("pixel_rgb8", pixel_rgb8),
                 item_row("struct3", rewrite_pixels),

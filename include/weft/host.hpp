@@ -2,8 +2,6 @@
 // the time that the call returns, so the memory may be used directly between calls.
 #pragma once
 
-#include <ranges>
-
 #include "weft/buffer.hpp"
 
 namespace weft {
@@ -24,12 +22,15 @@ Buffer<T> adopt(const Device& device, std::vector<T>&& elements) {
 }
 
 /// A slice of the caller's memory, which must outlast the slice's use. It is read-only if the elements are const.
-template <std::ranges::contiguous_range Range>
-  requires std::ranges::borrowed_range<Range>
-auto borrow(const Device& device, Range&& elements) {
-  using T = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
-  auto* data = const_cast<std::remove_const_t<T>*>(std::ranges::data(elements));
-  return Slice<T>(wrap_memory(device, type_of<T>(), data, std::ranges::size(elements)));
+template <class T, std::size_t extent>
+Slice<T> borrow(const Device& device, std::span<T, extent> elements) {
+  return Slice<T>(
+      wrap_memory(device, type_of<T>(), const_cast<std::remove_const_t<T>*>(elements.data()), elements.size()));
+}
+/// The same, for any contiguous range that is not a temporary.
+template <class Range>
+auto borrow(const Device& device, Range& elements) {
+  return weft::borrow(device, std::span(elements));
 }
 
 /// The elements themselves. They stay valid while any slice of their buffer lives.

@@ -5,6 +5,7 @@
 #include "weft/buffer.hpp"
 #include "weft/device.hpp"
 #include "weft/error.hpp"
+#include "weft/host.hpp"
 #include "weft/image.hpp"
 #include "weft/kernel.hpp"
 #include "weft/language.hpp"

@@ -5,7 +5,6 @@
 
 #include "support/data.hpp"
 #include "support/devices.hpp"
-#include "weft/host.hpp"
 
 namespace weft::test {
 namespace {
@@ -25,9 +24,9 @@ TEST(HostDevice, IsPreferredToAVulkanDriverOnTheCpu) {
 }
 
 TEST(HostDevice, TakesOptions) {
-  const DeviceInfo info = Device::open("host,threads=3,subgroup=2").info();
-  EXPECT_EQ(info.id, "host,threads=3,subgroup=2");
-  EXPECT_EQ(info.compute_units, 3);
+  const DeviceInfo info = Device::open("host,threads=1,subgroup=2").info();
+  EXPECT_EQ(info.id, "host,threads=1,subgroup=2");
+  EXPECT_EQ(info.compute_units, 1);
   EXPECT_EQ(info.subgroup_size, 2);
 }
 

@@ -6,18 +6,20 @@
 namespace weft::host {
 namespace {
 
-/// Past this, the kernel's 32-bit values would spill.
-constexpr std::size_t max_nodes_for_narrow_lanes = 200;
+/// Past this, a kernel's values would spill if each took more than one register.
+constexpr std::size_t max_nodes_for_more_lanes = 200;
 
-/// The lanes of a kernel that cannot tell how many it has. A short one that touches only narrow data gets enough of
-/// them for each access to fill a register.
+/// The lanes of a kernel that cannot tell how many it has. A short one gets more than fill a register: enough for its
+/// accesses to fill one if they are all narrow, and two registers' worth if it loops, to hide the wait for each result.
 std::uint32_t best_lanes(const ir::Module& module, const Isa& isa) {
-  std::uint32_t widest = module.nodes.size() > max_nodes_for_narrow_lanes ? 4 : 1;
+  if (module.nodes.size() > max_nodes_for_more_lanes) return isa.lanes;
+  std::uint32_t widest = 1;
+  bool loops = false;
   ir::walk(module, ir::root_block, [&](ir::Id, const ir::Node& node) {
     if (ir::is_access(node.code)) widest = std::max(widest, std::min(node.access.size, 4U));
-    if (node.code == ir::Code::loop) widest = 4;
+    loops = loops || node.code == ir::Code::loop;
   });
-  return isa.lanes * 4 / widest;
+  return loops ? 2 * isa.lanes : isa.lanes * 4 / widest;
 }
 
 }  // namespace

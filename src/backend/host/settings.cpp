@@ -33,12 +33,13 @@ Settings parse_settings(std::span<const std::string> options) {
   for (const std::string_view option : options) {
     const std::string_view name = option.substr(0, option.find('='));
     const std::string_view value = option.substr(std::min(name.size() + 1, option.size()));
-    if (option == "test") {
+    if (option == "test" || option == "test=cpu") {
       build.observed = true;
+      settings.as_gpu = option == "test";
     } else if (name == "isa") {
       build.isa = best_isa_up_to(value);
     } else if (name == "threads") {
-      settings.threads = parse_number(name, value, 1, max_threads);
+      settings.threads = std::min(parse_number(name, value, 1, max_threads), available_threads());
     } else if (name == "seed") {
       settings.seed = parse_number(name, value, 0, std::numeric_limits<std::uint32_t>::max());
     } else if (name == "subgroup") {
@@ -48,10 +49,11 @@ Settings parse_settings(std::span<const std::string> options) {
       }
     } else {
       throw InvalidArgument(fmt::format(
-          "the host device has no option \"{}\"; it has threads=N, isa=NAME, subgroup=N, test and seed=N", option));
+          "the host device has no option \"{}\"; it has threads=N, isa=NAME, subgroup=N, test, test=cpu and seed=N",
+          option));
     }
   }
-  if (build.subgroup_size == 0) build.subgroup_size = build.observed ? default_test_subgroup_size : build.isa.lanes;
+  if (build.subgroup_size == 0) build.subgroup_size = settings.as_gpu ? default_test_subgroup_size : build.isa.lanes;
   return settings;
 }
 

@@ -9,7 +9,8 @@
 namespace weft::host {
 
 struct Settings {
-  Build build;  ///< It is observed in test mode.
+  Build build;          ///< It is observed in test mode.
+  bool as_gpu = false;  ///< It passes for a GPU, so that the library runs its GPU strategies.
   std::uint32_t threads = 1;
   std::uint64_t seed = 0;
 };
