@@ -3,6 +3,10 @@
 find_package(Python3 REQUIRED)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 
+if(NOT WEFT_HOST)
+  list(FILTER pages EXCLUDE REGEX /devices.md$)
+endif()
+
 add_executable(test-docs)
 weft_configure(test-docs)
 foreach(page IN LISTS pages)
