@@ -24,7 +24,7 @@ TileShape cpu_shape(const DeviceInfo& device, std::uint32_t rows) {
 
 ReduceTuning tune_reduce(const AnySlice& input) {
   const DeviceInfo& device = input.device().info();
-  if (device.kind == DeviceKind::host) return {.tile = cpu_shape(device, 8), .max_groups = device.compute_units * 64};
+  if (device.kind == DeviceKind::host) return {.tile = cpu_shape(device, 2), .max_groups = device.compute_units * 64};
   const std::uint32_t width = row_width({input});
   return {.tile = {std::min(256U, device.limits.threads), width == 1 ? 8U : 4U, width},
           .max_groups = device.compute_units != 0 ? device.compute_units * 32 : 1024};

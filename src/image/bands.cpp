@@ -62,36 +62,43 @@ class BandFilter {
     });
   }
 
-  Val<float> load(const Uint& window_row, const Uint& column, std::uint32_t sample) const {
-    return to_float(source_.load(row_starts_.unchecked(window_row) + (column * plan_.column_samples()) + sample));
+  Floats load_column(const Uint& window_row, const Uint& column) const {
+    const Uint first = row_starts_.unchecked(window_row) + (column * plan_.column_samples());
+    Floats samples;
+    for (std::uint32_t i = 0; i < plan_.column_samples(); ++i) samples.push_back(to_float(source_.load(first + i)));
+    return plan_.alpha ? weigh_by_alpha(samples, plan_.channels) : samples;
   }
 
   void filter_down_at(const Uint& place) const {
     const Uint first = left_ + place - plan_.halo();
     if_((first < columns_) & (first + plan_.threads <= columns_), [&] {
-      filter_down(place,
-                  [&](std::uint32_t row, std::uint32_t sample) { return load(row, first + t_.thread_id(), sample); });
-    }).else_([&] {
-      // Gathers are long code, so these go round a loop, and wait in an array.
-      const auto staged = [&](const Uint& row, std::uint32_t sample) {
-        return edge_.unchecked((((row * plan_.column_samples()) + sample) * plan_.threads) + t_.thread_id());
-      };
-      const Uint column = fold_column(first + t_.thread_id(), plan_.halo(), plan_.pixel_columns(), width_, border_);
-      for_(0, plan_.window(), [&](const Uint& row) {
-        for (std::uint32_t i = 0; i < plan_.column_samples(); ++i) staged(row, i) = load(row, column, i);
-      });
-      filter_down(place, [&](std::uint32_t row, std::uint32_t sample) { return Val<float>(staged(row, sample)); });
+      filter_down(place, [&](std::uint32_t row) { return load_column(row, first + t_.thread_id()); });
+    }).else_([&] { filter_down_at_edge(place, first + t_.thread_id()); });
+  }
+
+  /// Gathers are long code, so these go round a loop, and wait in an array.
+  void filter_down_at_edge(const Uint& place, const Uint& column) const {
+    const auto staged = [&](const Uint& row, std::uint32_t sample) {
+      return edge_.unchecked((((row * plan_.column_samples()) + sample) * plan_.threads) + t_.thread_id());
+    };
+    const Uint folded = fold_column(column, plan_.halo(), plan_.pixel_columns(), width_, border_);
+    for_(0, plan_.window(), [&](const Uint& row) {
+      const Floats samples = load_column(row, folded);
+      for (std::uint32_t i = 0; i < samples.size(); ++i) staged(row, i) = samples[i];
+    });
+    filter_down(place, [&](std::uint32_t row) {
+      Floats samples;
+      for (std::uint32_t i = 0; i < plan_.column_samples(); ++i) samples.push_back(staged(row, i));
+      return samples;
     });
   }
 
   /// Reads each row once, and adds it to every sum of the batch that it is a term of.
-  void filter_down(const Uint& place, FunctionRef<Val<float>(std::uint32_t, std::uint32_t)> sample_at) const {
+  void filter_down(const Uint& place, FunctionRef<Floats(std::uint32_t)> column_in_row) const {
     const std::uint32_t samples = plan_.column_samples();
     std::vector<Var<float>> sums(std::size_t{plan_.band.batch} * samples);
     for (std::uint32_t row = 0; row < plan_.window(); ++row) {
-      Floats column;
-      for (std::uint32_t i = 0; i < samples; ++i) column.push_back(sample_at(row, i));
-      const Floats terms = plan_.alpha ? weigh_by_alpha(column, samples) : column;
+      const Floats terms = column_in_row(row);
       for (std::uint32_t i = 0; i < sums.size(); ++i) {
         const std::uint32_t tap = row - (i / samples);
         if (tap >= taps_.size()) continue;

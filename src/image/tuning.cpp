@@ -56,11 +56,11 @@ std::optional<StripTuning> strip_tuning(const DeviceInfo& device, Type type, con
 }
 
 std::optional<BandTuning> band_tuning(const DeviceInfo& device, const Shape& shape, std::uint32_t radius) {
-  constexpr std::uint32_t max_radius = 48;
+  const std::uint32_t max_radius = shape.alpha ? 48 : 128;  // Past these, compiling is too slow.
   if (device.kind != DeviceKind::host || radius > max_radius) return std::nullopt;
   // A batch's sums share the vector registers with the weights.
   const std::uint32_t sums = radius <= 4 && device.subgroup_size >= 16 ? 12 : 8;
-  const std::uint32_t batch = shape.alpha ? sums / shape.channels : sums;
+  const std::uint32_t batch = shape.alpha ? 16 / shape.channels : sums;
   // Four batches a group: enough that its next batch finds most of its rows in the cache, and few for small images.
   return BandTuning{{.columns = 2048, .batch = batch}, 4 * batch};
 }

@@ -119,6 +119,15 @@ TEST_P(Blur, HandlesSizesOnEachSideOfAStrip) {
   check<float>(device, {1100, 300}, 2, Border::mirror, Memory::aligned);
 }
 
+TEST_P(Blur, HandlesSizesOnEachSideOfABand) {
+  for (const Border border : borders) {
+    for (const std::size_t width : {2047U, 2048U, 2049U, 2055U})
+      check<float>(device, {width, 9}, 2, border, Memory::aligned);
+    check<uint8_t>(device, {1366, 9, 3}, 2, border, Memory::aligned);
+    check<uint8_t>(device, {2049, 5, 4, true}, 0.5, border, Memory::aligned);
+  }
+}
+
 TEST_P(Blur, HandlesEverySampleTypeAndChannelCount) {
   check<uint8_t>(device, {400, 37, 3}, 2, Border::mirror, Memory::aligned);
   check<uint8_t>(device, {301, 21, 4}, 0.3, Border::clamp, Memory::aligned);
@@ -129,7 +138,7 @@ TEST_P(Blur, HandlesEverySampleTypeAndChannelCount) {
 }
 
 TEST_P(Blur, AgreesOnEachSideOfASwitchOver) {
-  for (const double radius : {4, 5, 9, 16, 17, 32, 33})
+  for (const double radius : {4, 5, 9, 16, 17, 32, 33, 128, 129})
     check<float>(device, {530, 70}, radius / 4, Border::mirror, Memory::aligned);
   check<uint8_t>(device, {200, 40, 3}, 17.0 / 4, Border::mirror, Memory::aligned);
 }

@@ -37,9 +37,9 @@ void Workers::spread(std::uint64_t count, std::optional<std::uint64_t> cost,
     body(0, count);
     return;
   }
+  // Cancelling a task of the user's must not cut the launch short, and all threads must round as the caller does.
+  tbb::task_group_context context(tbb::task_group_context::isolated, tbb::task_group_context::fp_settings);
   arena_->execute([&] {
-    // Its own context, so that cancelling a task of the user's that launched the kernel cannot cut the launch short.
-    tbb::task_group_context context(tbb::task_group_context::isolated);
     tbb::parallel_for(
         tbb::blocked_range<std::uint64_t>(0, count, grain),
         [&](const tbb::blocked_range<std::uint64_t>& range) { body(range.begin(), range.end()); }, context);
