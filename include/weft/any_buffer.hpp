@@ -39,12 +39,27 @@ class AnySlice {
 
   Device device() const;
   Type type() const { return type_; }
-  std::size_t size() const { return size_; }
-  std::size_t size_bytes() const { return size_ * type_.size(); }
-  bool empty() const { return size_ == 0; }
+  /// These three wait if the slice is counted.
+  std::size_t size() const { return count_ ? read_count() : size_; }
+  std::size_t size_bytes() const { return size() * type_.size(); }
+  bool empty() const { return size() == 0; }
+  /// The most that `size` can be.
+  std::size_t capacity() const { return size_; }
+  std::size_t capacity_bytes() const { return size_ * type_.size(); }
   bool writable() const { return writable_; }
 
   AnySlice slice(std::size_t offset, std::size_t length) const;
+  /// A counted slice stays counted, with this capacity.
+  AnySlice first(std::size_t length) const;
+  /// A counted slice: its length is whatever the u32 in `count` holds when work on it runs, up to the capacity.
+  AnySlice first(const AnySlice& count) const;
+  /// The first elements, as many as `other` has, whether that is counted or not.
+  AnySlice with_length_of(const AnySlice& other) const;
+  bool is_counted() const { return count_ != nullptr; }
+  /// The word that counts a counted slice.
+  AnySlice count() const { return {count_, count_offset_, Type::u32, 1}; }
+  /// All of the capacity.
+  AnySlice uncounted() const;
   AnySlice read_only() const;
   /// The same bytes as elements of another type, whose size and alignment they must suit.
   AnySlice bitcast(Type type) const;
@@ -73,7 +88,11 @@ class AnySlice {
   std::size_t byte_offset() const { return byte_offset_; }
 
  private:
+  std::size_t read_count() const;
+
   std::shared_ptr<runtime::Allocation> allocation_;
+  std::shared_ptr<runtime::Allocation> count_;
+  std::size_t count_offset_ = 0;
   std::size_t byte_offset_ = 0;
   std::size_t size_ = 0;
   Type type_;

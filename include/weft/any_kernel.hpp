@@ -33,11 +33,20 @@ struct Extent {
   std::uint8_t dimensions = 0;  ///< 0 if it has not been set.
 };
 
-/// How a launch is laid out. A group kernel needs `groups` or `global_threads`.
+/// Enough groups in one dimension for the elements of a slice, whose length may be on the device.
+struct Covering {
+  AnySlice slice = {};
+  std::uint32_t items_per_group = 0;  ///< 0 stands for one a thread.
+  std::uint32_t min_groups = 0;
+  std::uint32_t max_groups = 0xffffffff;
+};
+
+/// How a launch is laid out. A group kernel needs `groups`, `global_threads` or `covering`.
 struct Grid {
   Extent threads = {};
   Extent groups = {};
-  Extent global_threads = {};         ///< Rounded up to whole groups. For an item kernel, the exact count of items.
+  Extent global_threads = {};  ///< Rounded up to whole groups. For an item kernel, the exact count of items.
+  Covering covering = {};
   std::optional<Device> device = {};  ///< Needed only when no argument says which.
 };
 

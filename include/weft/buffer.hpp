@@ -1,6 +1,7 @@
 // Typed device memory.
 #pragma once
 
+#include <concepts>
 #include <initializer_list>
 #include <iterator>
 
@@ -10,6 +11,8 @@ namespace weft {
 
 template <class T>
 class Buffer;
+template <class T>
+class Scalar;
 
 namespace detail {
 
@@ -61,12 +64,26 @@ class Slice {
   Slice(const Slice<U>& writable) : untyped_(writable.untyped().read_only()) {}
 
   Device device() const { return untyped_.device(); }
+  /// Waits if the slice is counted, where `capacity` never does.
   std::size_t size() const { return untyped_.size(); }
+  std::size_t capacity() const { return untyped_.capacity(); }
   std::size_t size_bytes() const { return untyped_.size_bytes(); }
   bool empty() const { return untyped_.empty(); }
 
   Slice slice(std::size_t offset, std::size_t length) const { return Slice(untyped_.slice(offset, length)); }
-  Slice first(std::size_t length) const { return slice(0, length); }
+  /// A counted slice stays counted, with this capacity.
+  Slice first(std::size_t length) const { return Slice(untyped_.first(length)); }
+  /// A counted slice: its length is whatever the word holds when work on it runs, up to the capacity.
+  Slice first(const Slice<const std::uint32_t>& count) const { return Slice(untyped_.first(count.untyped())); }
+  template <std::same_as<std::uint32_t> Word>
+  Slice first(const Scalar<Word>& count) const {
+    return first(count.slice());
+  }
+  /// The first elements, as many as `other` has, whether that is counted or not.
+  Slice with_length_of(const AnySlice& other) const { return Slice(untyped_.with_length_of(other)); }
+  bool is_counted() const { return untyped_.is_counted(); }
+  /// All of the capacity.
+  Slice uncounted() const { return Slice(untyped_.uncounted()); }
   /// The same bytes as Us, whose size and alignment they must suit.
   template <class U>
   auto bitcast() const {

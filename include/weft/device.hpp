@@ -8,6 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "weft/function_ref.hpp"
+#include "weft/graph.hpp"
+
 namespace weft {
 namespace runtime {
 class Context;
@@ -84,6 +87,9 @@ class Device {
 
   /// Waits for all queued work. Throws the first KernelFault of a kernel that this thread launched.
   void wait() const;
+  /// Captures the work that this thread asks of the device during `work`, without running it.
+  /// Waiting or reading a result there throws InvalidArgument.
+  Graph record(FunctionRef<void()> work) const;
   /// Waits, then gives the memory that no buffer uses back to the driver.
   void trim() const;
 

@@ -176,6 +176,12 @@ class Kernel<void(P...)> {
   [[nodiscard]] Kernel with_global_threads(Size... size) const {
     return with(&Grid::global_threads, size...);
   }
+  /// Enough groups for the elements of a slice, whose length may be on the device: by default, one a thread.
+  [[nodiscard]] Kernel covering(const AnySlice& slice, std::uint32_t items_per_group = 0) const {
+    Kernel copy = *this;
+    copy.grid_.covering = {slice, items_per_group};
+    return copy;
+  }
   /// Needed only when no argument says which device.
   [[nodiscard]] Kernel on(const Device& device) const {
     Kernel copy = *this;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/transfer.hpp"
 #include "weft/error.hpp"
 
@@ -33,14 +35,49 @@ runtime::Allocation& AnySlice::allocation() const {
 
 Device AnySlice::device() const { return Device(allocation().context); }
 
+std::size_t AnySlice::read_count() const {
+  std::uint32_t length = 0;
+  count().read_bytes(std::as_writable_bytes(std::span(&length, 1)));
+  return std::min<std::size_t>(length, size_);
+}
+
 AnySlice AnySlice::slice(std::size_t offset, std::size_t length) const {
-  if (offset > size_ || length > size_ - offset) {
-    throw InvalidArgument(fmt::format("a slice of {} elements at {} does not fit in {}", length, offset, size_));
+  const std::size_t whole = size();
+  if (offset > whole || length > whole - offset) {
+    throw InvalidArgument(fmt::format("a slice of {} elements at {} does not fit in {}", length, offset, whole));
   }
-  AnySlice part = *this;
+  AnySlice part = uncounted();
   part.byte_offset_ += offset * type_.size();
   part.size_ = length;
   return part;
+}
+
+AnySlice AnySlice::first(std::size_t length) const {
+  const AnySlice part = uncounted().slice(0, length);
+  return is_counted() ? part.first(count()) : part;
+}
+
+AnySlice AnySlice::first(const AnySlice& count) const {
+  if (is_counted()) throw InvalidArgument("the slice already has a count; take uncounted() first");
+  if (count.require(Type::u32, false).capacity() != 1 || count.is_counted()) {
+    throw InvalidArgument(fmt::format("a count is one word, not {}", count.capacity()));
+  }
+  if (count.device() != device()) throw InvalidArgument("the count is on another device than the slice");
+  AnySlice counted = *this;
+  counted.count_ = count.allocation_;
+  counted.count_offset_ = count.byte_offset_;
+  return counted;
+}
+
+AnySlice AnySlice::with_length_of(const AnySlice& other) const {
+  if (!other.is_counted()) return uncounted().first(other.capacity());
+  return uncounted().first(std::min(capacity(), other.capacity())).first(other.count());
+}
+
+AnySlice AnySlice::uncounted() const {
+  AnySlice whole = *this;
+  whole.count_ = nullptr;
+  return whole;
 }
 
 AnySlice AnySlice::read_only() const {
@@ -50,13 +87,17 @@ AnySlice AnySlice::read_only() const {
 }
 
 AnySlice AnySlice::bitcast(Type type) const {
-  if (type.size() == 0 || size_bytes() % type.size() != 0 || byte_offset_ % type.alignment() != 0) {
+  if (is_counted() && type.size() != type_.size()) {
+    throw InvalidArgument(
+        fmt::format("a counted slice of {} cannot be seen as {}, which has another size", type_.name(), type.name()));
+  }
+  if (type.size() == 0 || capacity_bytes() % type.size() != 0 || byte_offset_ % type.alignment() != 0) {
     throw InvalidArgument(
         fmt::format("cannot see {} bytes at byte {} of a buffer as {}, which has a size of {} and an alignment of {}",
-                    size_bytes(), byte_offset_, type.name(), type.size(), type.alignment()));
+                    capacity_bytes(), byte_offset_, type.name(), type.size(), type.alignment()));
   }
   AnySlice copy = *this;
-  copy.size_ = size_bytes() / type.size();
+  copy.size_ = capacity_bytes() / type.size();
   copy.type_ = type;
   return copy;
 }
@@ -75,7 +116,7 @@ void AnySlice::read_bytes(std::span<std::byte> destination) const {
 void AnySlice::write_bytes(std::span<const std::byte> source) const {
   require(type_, true);
   require_bytes(source.size(), size_bytes(), "write");
-  runtime::upload(*allocation().context, allocation().memory, byte_offset_, source);
+  runtime::upload(allocation(), byte_offset_, source);
 }
 
 AnyReadback AnySlice::read_bytes_async() const {
@@ -83,8 +124,11 @@ AnyReadback AnySlice::read_bytes_async() const {
 }
 
 AnySlice AnySlice::to(const Device& device) const {
-  AnySlice result = AnyBuffer::uninitialized(device, type_, size_);
-  copy(*this, result);
+  const bool stays_counted = is_counted() && device == this->device();
+  const AnySlice source = stays_counted ? *this : slice(0, size());
+  AnySlice result = AnyBuffer::uninitialized(device, type_, source.capacity());
+  if (stays_counted) result = result.first(count().clone());
+  copy(source, result);
   return result;
 }
 

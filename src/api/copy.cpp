@@ -12,15 +12,15 @@ namespace weft {
 namespace {
 
 void require_same_length(std::string_view action, const AnySlice& from, const AnySlice& to) {
-  if (from.size() != to.size())
+  if (!from.is_counted() && !to.is_counted() && from.size() != to.size())
     throw InvalidArgument(fmt::format("cannot {} {} elements to {}", action, from.size(), to.size()));
 }
 
 /// Through a bounded piece of host memory.
 void copy_between_devices(const AnySlice& from, const AnySlice& to) {
   constexpr std::size_t piece_bytes = std::size_t{64} << 20;
-  const AnySlice source = from.bitcast(Type::u8);
-  const AnySlice target = to.bitcast(Type::u8);
+  const AnySlice source = from.slice(0, from.size()).bitcast(Type::u8);
+  const AnySlice target = to.slice(0, from.size()).bitcast(Type::u8);
   std::vector<std::byte> piece;
   for (std::size_t done = 0; done < source.size(); done += piece.size()) {
     piece.resize(std::min(piece_bytes, source.size() - done));
@@ -38,9 +38,11 @@ Type as_integers(Type type) {
 /// A driver's copy engine starts with no compilation, but moves a fraction of what kernels do.
 void copy_within_device(const AnySlice& from, const AnySlice& to) {
   constexpr std::size_t most_for_copy_engine = std::size_t{1} << 20;
-  const std::size_t bytes = from.size_bytes();
-  const Type unit = Type::integer(std::gcd(from.byte_offset() | to.byte_offset() | bytes, 4U), false);
-  if (bytes <= most_for_copy_engine || bytes / unit.size() > INT32_MAX) {
+  const std::size_t bytes = from.capacity_bytes();
+  const bool is_counted = from.is_counted() || to.is_counted();
+  const Type unit = is_counted ? as_integers(from.type())
+                               : Type::integer(std::gcd(from.byte_offset() | to.byte_offset() | bytes, 4U), false);
+  if (!is_counted && (bytes <= most_for_copy_engine || bytes / unit.size() > INT32_MAX)) {
     runtime::copy_bytes(from, to);
     return;
   }
@@ -63,7 +65,7 @@ void fill_bytes(const AnySlice& slice, const void* value) {
   const std::size_t size = slice.require(slice.type(), true).type().size();
   const auto* bytes = static_cast<const unsigned char*>(value);
   std::array<unsigned char, 4> word{};
-  bool repeats = slice.byte_offset() % 4 == 0 && slice.size_bytes() % 4 == 0 && size != 0;
+  bool repeats = !slice.is_counted() && slice.byte_offset() % 4 == 0 && slice.size_bytes() % 4 == 0 && size != 0;
   for (std::size_t i = 0; repeats && i < size * 4; ++i) {
     if (i < 4) word[i] = bytes[i % size];
     repeats = word[i % 4] == bytes[i % size];
@@ -112,7 +114,7 @@ void cast(const AnySlice& from, const AnySlice& to) {
 }
 
 AnyBuffer cast(const AnySlice& from, Type to) {
-  AnyBuffer result = AnyBuffer::uninitialized(from.device(), to, from.size());
+  AnyBuffer result = AnyBuffer::uninitialized(from.device(), to, from.capacity()).with_length_of(from);
   cast(from, result);
   return result;
 }

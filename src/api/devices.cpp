@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/context.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/system.hpp"
 #include "weft/error.hpp"
 
@@ -113,7 +113,17 @@ const DeviceInfo& Device::info() const { return context_->info(); }
 
 Counters Device::counters() const { return context_->counters(); }
 
+Graph Device::record(FunctionRef<void()> work) const {
+  return Graph(std::make_shared<runtime::Recording>(context_, work));
+}
+
+void Graph::run() const {
+  if (!recording_) throw InvalidArgument("this graph holds nothing: it was default-constructed or moved from");
+  recording_->run();
+}
+
 void Device::wait() const {
+  runtime::Recording::forbid(*context_, "wait");
   context_->finish(context_->queue.latest());
   context_->reports.raise();
 }

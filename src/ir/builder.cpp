@@ -78,7 +78,8 @@ Expr Builder::builtin(Builtin builtin, std::uint32_t axis) {
 }
 
 Expr Builder::argument(Input input, std::uint32_t parameter, std::uint64_t offset) {
-  const bool is_address = input == Input::address || input == Input::report || input == Input::argument_block;
+  const bool is_address = input == Input::address || input == Input::count || input == Input::sizes ||
+                          input == Input::report || input == Input::argument_block;
   return add({.code = Code::argument,
               .type = is_address ? Type::u64 : Type::u32,
               .value = parameter,

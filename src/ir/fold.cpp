@@ -76,9 +76,17 @@ Id fold_integers(Op op, Expr a, Expr b) {
   return 0;
 }
 
+/// Whether a value is zero wherever the condition is false, because it was read under that guard.
+bool is_read_under(Expr value, Expr condition) {
+  if (value.is(Op::bitcast)) value = value.operand(0);
+  if (value.node().code != Code::read) return false;
+  const Expr guard = value.operand(guard_operand);
+  return guard.id == condition.id || (guard.is(Op::bit_and) && guard.operand(0).id == condition.id);
+}
+
 Id fold_select(Expr condition, Expr a, Expr b) {
   if (const auto known = condition.constant()) return *known != 0 ? a : b;
-  if (a.id == b.id) return a;
+  if (a.id == b.id || (b.constant() == 0 && is_read_under(a, condition))) return a;
   if (condition.is(Op::bit_not)) return select(condition.operand(0), b, a);
   if (a.is(Op::select) && a.operand(0).id == condition.id) return select(condition, a.operand(1), b);
   if (b.is(Op::select) && b.operand(0).id == condition.id) return select(condition, a, b.operand(2));

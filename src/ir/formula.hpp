@@ -99,4 +99,11 @@ inline Expr linear_group_id(Builder& b) {
   return id;
 }
 
+/// A u32 of memory that an earlier kernel wrote to describe this launch, and that does not change during it.
+inline Expr read_launch_word(Builder& b, Expr address, std::uint32_t word = 0) {
+  const Expr memory = b.add(
+      {.code = Code::buffer, .operands = {address}, .value = b.module().parameters.size() + 2, .access = {.size = 4}});
+  return b.read(memory, b.u32(0), {std::uint64_t{4} * word, 4, 4});
+}
+
 }  // namespace weft::ir

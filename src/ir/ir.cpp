@@ -4,7 +4,7 @@
 
 namespace weft::ir {
 
-std::string Site::text() const { return fmt::format("{}:{}", file, line); }
+std::string Site::text() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
 const CodeTraits& traits(Code code) {
 #define WEFT_ENTRY(name, effect, form) CodeTraits{#name, Effect::effect, Form::form},

@@ -96,11 +96,13 @@ constexpr BlockId root_block = 0;
 enum class Input : std::uint8_t {
   address,        ///< Of a parameter's memory. A value that the host holds is first copied to the device.
   length,         ///< Of a global.
+  count,          ///< The address of the word that counts a global.
   bytes,          ///< Four bytes of a value.
   items,          ///< The count of an item kernel.
   head,           ///< The items before the first tile of a widened item kernel.
   tiles,          ///< How many tiles follow them.
   groups,         ///< Of a folded grid; the parameter is the axis.
+  sizes,          ///< The address of the items, tiles and groups of an indirect launch.
   report,         ///< The address for faults and prints.
   argument_block  ///< The address of all other arguments, when there are too many to pass directly.
 };

@@ -51,6 +51,7 @@ Module lower(const Module& source, const Variant& variant, const Target& target)
   if (target.fused_multiply_add) module = contract_floats(module);
   if (target.cuts_loops) module = detect_cut_loops(module);
   module = remove_dead_code(map_grid(write_reports(module), variant));
+  if (variant.indirect) module = read_sizes(module);
   module = lay_out_arguments(module, target);
   validate(module, Form::machine);
   return module;

@@ -51,6 +51,7 @@ struct Binding {
   std::uint8_t residue = 0;    ///< An item slice's address at the first tile, modulo `wide_access_bytes`.
   std::uint8_t alias = 0;      ///< The first parameter that is the same range; its own number if none is.
   bool on_device = false;      ///< A value that is in device memory.
+  bool counted = false;        ///< A global whose length is in device memory.
 };
 
 /// What a build assumes of its launches.
@@ -59,8 +60,12 @@ struct Variant {
   std::uint8_t grid_dimensions = 1;  ///< Axes past this many have one group.
   bool folded = false;               ///< The grid is too large for the device, which runs another with as many groups.
   bool huge_globals = false;         ///< See Layout.
+  bool indirect = false;             ///< The size of the launch is in device memory.
   std::vector<Binding> bindings;
 };
+
+/// The u32s at Input::sizes. The first three are the grid that the device runs.
+enum SizeWord : std::uint8_t { size_grid_x, size_grid_y, size_grid_z, size_groups, size_items, size_tiles, size_words };
 
 constexpr std::uint32_t wide_access_bytes = 16;
 

@@ -16,7 +16,8 @@ constexpr std::array orders{"relaxed", "acquire", "release", "acquire_release"};
 constexpr std::array bounds{"fault", "ignore", "unchecked"};
 constexpr std::array scopes{"subgroup", "group"};
 constexpr std::array collectives{"reduce", "inclusive_scan", "exclusive_scan"};
-constexpr std::array inputs{"address", "length", "bytes", "items", "head", "tiles", "groups", "report", "block"};
+constexpr std::array inputs{"address", "length", "count", "bytes",  "items", "head",
+                            "tiles",   "groups", "sizes", "report", "block"};
 
 const char* name_of(const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); }
 

@@ -13,6 +13,7 @@
 #include "ir/lower.hpp"
 #include "runtime/disk_cache.hpp"
 #include "weft/device.hpp"
+#include "weft/function_ref.hpp"
 
 namespace weft::runtime {
 
@@ -48,7 +49,7 @@ using Ticket = std::uint64_t;
 
 using Groups = std::array<std::uint32_t, 3>;
 
-/// A compiled kernel.
+/// A compiled kernel, or baked commands.
 class Executable {
  public:
   virtual ~Executable() = default;
@@ -81,12 +82,18 @@ class Backend {
   virtual void dispatch(const Executable& kernel, Groups groups, std::span<const std::byte> arguments) = 0;
   /// What an immediate device found wrong with the last dispatch, beyond what the kernel reports; empty if nothing.
   virtual std::string take_fault() { return {}; }
+  /// The groups are three u32s, any of which may be 0.
+  virtual void dispatch_indirect(const Executable& kernel, Location groups, std::span<const std::byte> arguments) = 0;
   virtual void copy(Location from, Location to, std::uint64_t size) = 0;
   /// The offset and the size are multiples of 4.
   virtual void fill(Location to, std::uint64_t size, std::uint32_t word) = 0;
   virtual void barrier() = 0;
   /// Writes the device's clock, as a u64 of ticks, once all earlier commands have finished.
   virtual void timestamp(Location to) = 0;
+  /// Keeps the commands that `add` adds, in a form that is cheap to replay, rather than putting them in the batch.
+  /// A device that has no such form gives null, and does not call `add`.
+  virtual std::unique_ptr<Executable> bake(FunctionRef<void()> /*add*/) { return nullptr; }
+  virtual void replay(const Executable& /*baked*/) {}
   /// Starts the open batch, which is not empty, and opens the next.
   virtual void submit(Ticket ticket) = 0;
 };

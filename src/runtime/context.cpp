@@ -28,6 +28,11 @@ Lease Context::allocate(std::uint64_t size, MemoryKind kind) {
   }
 }
 
+Lease Context::allocate_report(std::uint64_t size) {
+  if (const Ticket overdue = reports.overdue()) finish(overdue);
+  return allocate(size, MemoryKind::host);
+}
+
 void Context::finish(Ticket ticket) {
   queue.wait(ticket);
   reports.collect(ticket);

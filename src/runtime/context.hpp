@@ -14,9 +14,7 @@ struct Timeline {
   std::vector<std::pair<const ir::Interface*, Lease>> launches;
 };
 
-class Allocation;
-
-class Context {
+class Context : public std::enable_shared_from_this<Context> {
  public:
   explicit Context(std::unique_ptr<Backend> device);
   ~Context();
@@ -26,6 +24,8 @@ class Context {
   const DeviceInfo& info() const { return backend->info(); }
   /// Before it throws OutOfMemory, it waits for queued work and frees what that was holding.
   Lease allocate(std::uint64_t size, MemoryKind kind);
+  /// Host memory for a report. It waits if too many are out.
+  Lease allocate_report(std::uint64_t size);
   /// Waits for a batch, and collects the reports up to it.
   void finish(Ticket ticket);
   void trim();
@@ -47,7 +47,7 @@ class Context {
 };
 
 /// The memory behind a buffer and its slices.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
   Allocation(std::shared_ptr<Context> owner, std::uint64_t size)
       : context(std::move(owner)),
@@ -66,14 +66,15 @@ inline Context& context_of(const AnySlice& slice) { return *slice.allocation().c
 inline Location location_of(const AnySlice& slice) {
   return slice.allocation().memory.location() + slice.byte_offset();
 }
-inline Touch touch(const AnySlice& slice, bool writes) { return {&slice.allocation().memory.usage, writes}; }
+inline Touch touch(Allocation& allocation, bool writes) { return {&allocation.memory.usage, writes, &allocation}; }
+inline Touch touch(const AnySlice& slice, bool writes) { return touch(slice.allocation(), writes); }
 /// For slices on one device. It goes by address, as a buffer's memory may have been borrowed again.
 inline Region addresses_of(const AnySlice& slice) {
   const std::uint64_t begin = location_of(slice).address();
-  return {0, begin, begin + slice.size_bytes()};
+  return {0, begin, begin + slice.capacity_bytes()};
 }
 inline Region region_of(const AnySlice& slice) {
-  return {slice.allocation().id, slice.byte_offset(), slice.byte_offset() + slice.size_bytes()};
+  return {slice.allocation().id, slice.byte_offset(), slice.byte_offset() + slice.capacity_bytes()};
 }
 
 }  // namespace weft::runtime

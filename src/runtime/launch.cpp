@@ -1,12 +1,11 @@
 #include "runtime/launch.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "ir/report.hpp"
-#include "runtime/launch_plan.hpp"
+#include "runtime/recording.hpp"
+#include "runtime/sizing.hpp"
 #include "runtime/transfer.hpp"
 
 namespace weft::runtime {
@@ -16,10 +15,9 @@ std::uint32_t divide_up(std::uint64_t a, std::uint64_t b) { return static_cast<s
 
 /// A grid within every device's limits that has at least as many groups.
 Groups fold(Groups groups) {
-  constexpr std::uint32_t side = 1 << 15;
   const std::uint32_t total = groups[0] * groups[1] * groups[2];
-  const std::uint32_t x = std::min(total, side);
-  const std::uint32_t y = std::min(divide_up(total, x), side);
+  const std::uint32_t x = std::min(total, folded_side);
+  const std::uint32_t y = std::min(divide_up(total, x), folded_side);
   return {x, y, divide_up(total, std::uint64_t{x} * y)};
 }
 
@@ -39,29 +37,54 @@ class Launch {
         block_(scratch.block),
         touches_(scratch.touches),
         context_(*plan_.context),
+        recording_(Recording::in_progress(context_)),
         program_(context_.programs.get(kernel, plan_.variant)),
         layout_(program_.interface.layout) {}
 
   void run() {
-    if (kernel_.module.per_item) divide_items();
     touches_.clear();
+    const std::uint64_t bytes = touch_arguments();
+    Dispatch dispatch{.program = &program_, .written = written_};
+    if (plan_.variant.indirect) {
+      sizes_ = queue_sizing(plan_, layout_);
+      touches_.push_back(touch(sizes_, false));
+      dispatch.indirect = location_of(sizes_);
+    } else {
+      if (kernel_.module.per_item) divide_items();
+      dispatch.groups = plan_.variant.folded ? fold(plan_.groups) : plan_.groups;
+    }
     if (layout_.fault_words != 0) open_report();
     fill_block();
-    const bool may_fault = report_ || context_.backend->target().check_everything;
+    dispatch.arguments = block_;
+
+    if (recording_ != nullptr) {
+      recording_->add(dispatch, touches_, bytes);
+      return;
+    }
+    context_.queue.enqueue(touches_, bytes, [&](Ticket ticket) {
+      if (report_) context_.reports.expect(ticket, std::move(report_), std::move(report_entries_));
+      execute(context_, dispatch, ticket);
+    });
+    ++context_.launches;
+  }
+
+ private:
+  /// Gives their size.
+  std::uint64_t touch_arguments() {
+    const bool may_fault = layout_.fault_words != 0 || context_.backend->target().check_everything;
     std::uint64_t bytes = 0;
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       const AnySlice* slice = arguments_[i].slice;
       if (slice == nullptr) continue;
       touches_.push_back(touch(*slice, kernel_.writes[i]));
-      bytes += slice->size_bytes();
+      if (slice->is_counted()) touches_.push_back(touch(slice->count(), false));
+      // Going by its capacity would give each launch on a short counted slice a submission of its own.
+      bytes += slice->is_counted() ? slice->capacity_bytes() / 16 : slice->capacity_bytes();
       if (may_fault && kernel_.writes[i]) written_.push_back(region_of(*slice));
     }
-    if (context_.profiling) ticks_ = context_.allocate(2 * sizeof(std::uint64_t), MemoryKind::host);
-    context_.queue.enqueue(touches_, bytes, [&](Ticket ticket) { record(ticket); });
-    ++context_.launches;
+    return bytes;
   }
 
- private:
   void divide_items() {
     if (plan_.may_widen && layout_.tile_items != 0) tiles_ = (plan_.items - plan_.head) / layout_.tile_items;
     if (tiles_ < context_.info().compute_units) tiles_ = 0;
@@ -69,17 +92,22 @@ class Launch {
   }
 
   void open_report() {
-    if (const Ticket overdue = context_.reports.overdue()) context_.finish(overdue);
-    report_ = context_.allocate(4 * ir::report_words(layout_), MemoryKind::host);
-    std::memset(report_.location().host(), 0, std::size_t{4} * ir::fault_values);
+    if (recording_ != nullptr) {
+      report_at_ = recording_->add_report(program_.interface, written_);
+      return;
+    }
+    report_ = context_.allocate_report(4 * ir::report_words(layout_));
+    report_at_ = report_.location();
+    std::memset(report_at_.host(), 0, std::size_t{4} * ir::fault_values);
+    report_entries_ = std::make_shared<std::vector<ReportEntry>>(1, ReportEntry{0, &program_.interface, written_});
   }
 
   /// Gives the address of a copy on the device.
   std::uint64_t stage(std::span<const std::byte> bytes) {
-    Lease& copy = staged_.emplace_back(context_.allocate(bytes.size(), MemoryKind::device));
-    upload(context_, copy, 0, bytes);
-    touches_.push_back({&copy.usage, false});
-    return copy.location().address();
+    Allocation& copy = *staged_.emplace_back(std::make_shared<Allocation>(context_.shared_from_this(), bytes.size()));
+    upload(copy, 0, bytes);
+    touches_.push_back(touch(copy, false));
+    return copy.memory.location().address();
   }
 
   std::span<const std::byte> host_value(std::uint32_t parameter) const {
@@ -92,12 +120,14 @@ class Launch {
         const AnySlice* slice = arguments_[slot.parameter].slice;
         return slice != nullptr ? location_of(*slice).address() : stage(host_value(slot.parameter));
       }
-      case ir::Input::length: return arguments_[slot.parameter].slice->size();
+      case ir::Input::length: return arguments_[slot.parameter].slice->capacity();
+      case ir::Input::count: return location_of(arguments_[slot.parameter].slice->count()).address();
       case ir::Input::items: return plan_.items;
       case ir::Input::head: return plan_.head;
       case ir::Input::tiles: return tiles_;
       case ir::Input::groups: return plan_.groups[slot.parameter];
-      default: return report_.location().address();
+      case ir::Input::sizes: return location_of(sizes_).address();
+      default: return report_at_.address();
     }
   }
 
@@ -118,46 +148,39 @@ class Launch {
     std::memcpy(block_.data(), &address, sizeof(address));
   }
 
-  void record(Ticket ticket) {
-    Backend& backend = *context_.backend;
-    if (ticks_) backend.timestamp(ticks_.location());
-    backend.dispatch(*program_.executable, plan_.variant.folded ? fold(plan_.groups) : plan_.groups, block_);
-    if (const std::string fault = backend.take_fault(); !fault.empty()) {
-      context_.reports.collect(ticket);
-      context_.reports.add_fault(fmt::format("in kernel {}, {}", program_.interface.name, fault), written_);
-    }
-    if (report_) context_.reports.expect(ticket, std::move(report_), program_.interface, std::move(written_));
-    if (!ticks_) return;
-    backend.timestamp(ticks_.location() + sizeof(std::uint64_t));
-    ticks_.usage.ticket = ticket;
-    const std::scoped_lock lock(context_.timeline.mutex);
-    context_.timeline.launches.emplace_back(&program_.interface, std::move(ticks_));
-  }
-
   const KernelSource& kernel_;
   std::span<const Argument> arguments_;
   LaunchPlan& plan_;
   std::vector<std::byte>& block_;
   std::vector<Touch>& touches_;
   Context& context_;
+  Recording* recording_;
   const Program& program_;
   const ir::Layout& layout_;
 
   std::uint32_t tiles_ = 0;
-  std::list<Lease> staged_;
-  Lease report_;
+  AnySlice sizes_;
+  std::vector<std::shared_ptr<Allocation>> staged_;
   std::vector<Region> written_;
-  Lease ticks_;
+  Location report_at_;
+  Lease report_;
+  std::shared_ptr<const std::vector<ReportEntry>> report_entries_;
 };
 
 }  // namespace
 
 void launch(const KernelSource& kernel, const Grid& grid, std::span<const Argument> arguments) {
-  thread_local Scratch scratch;
-  plan_launch(kernel, grid, arguments, scratch.plan);
-  const bool is_empty =
-      kernel.module.per_item ? scratch.plan.items == 0 : std::ranges::count(scratch.plan.groups, 0U) != 0;
-  if (!is_empty) Launch(kernel, arguments, scratch).run();
+  // Taken for the length of the call, since a launch on counted slices makes another.
+  thread_local std::vector<std::unique_ptr<Scratch>> spare;
+  if (spare.empty()) spare.push_back(std::make_unique<Scratch>());
+  std::unique_ptr<Scratch> scratch = std::move(spare.back());
+  spare.pop_back();
+
+  plan_launch(kernel, grid, arguments, scratch->plan);
+  const LaunchPlan& plan = scratch->plan;
+  const bool is_empty = kernel.module.per_item ? plan.items == 0 : std::ranges::count(plan.groups, 0U) != 0;
+  if (!is_empty || plan.variant.indirect) Launch(kernel, arguments, *scratch).run();
+  spare.push_back(std::move(scratch));
 }
 
 }  // namespace weft::runtime

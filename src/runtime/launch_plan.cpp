@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -45,7 +46,7 @@ void choose_threads(const KernelSource& kernel, const DeviceInfo& device, const 
   }
   for (std::size_t axis = 0; axis < 3; ++axis) variant.threads[axis] = static_cast<std::uint32_t>(threads[axis]);
   variant.grid_dimensions = std::max<std::uint8_t>({grid.groups.dimensions, grid.global_threads.dimensions, 1});
-  variant.folded = false;
+  variant.folded = variant.indirect = false;
 }
 
 ir::Binding bind_host_value(const KernelSource& kernel, std::size_t number, const Argument& argument) {
@@ -62,7 +63,7 @@ ir::Binding bind_slice(const KernelSource& kernel, std::size_t number, const Any
   const ir::Parameter& parameter = kernel.module.parameters[number];
   const bool is_value = parameter.kind == ParameterKind::value;
   if (slice.type() == Type::none) refuse(kernel, "argument {} has no buffer", number + 1);
-  if (parameter.kind == ParameterKind::spec || (is_value && slice.size() != 1)) {
+  if (parameter.kind == ParameterKind::spec || (is_value && (slice.capacity() != 1 || slice.is_counted()))) {
     refuse(kernel, "argument {} is a slice, where a value is needed", number + 1);
   }
   if (slice.type() != parameter.type) {
@@ -70,19 +71,20 @@ ir::Binding bind_slice(const KernelSource& kernel, std::size_t number, const Any
   }
   if (parameter.writable && !slice.writable())
     refuse(kernel, "argument {} may be written, but is read-only", number + 1);
-  if (slice.size() > max_count)
-    refuse(kernel, "argument {} has {} elements; the limit is {}", number + 1, slice.size(), max_count);
+  if (slice.capacity() > max_count)
+    refuse(kernel, "argument {} has {} elements; the limit is {}", number + 1, slice.capacity(), max_count);
   Context& context = context_of(slice);
   if (plan.context == nullptr) plan.context = &context;
   if (plan.context != &context) {
     refuse(kernel, "argument {} is on another device, {}, than the launch, {}; move it with to()", number + 1,
            context.info().id, plan.context->info().id);
   }
-  if (parameter.kind == ParameterKind::global && slice.size() >= ir::huge_length) plan.variant.huge_globals = true;
+  if (parameter.kind == ParameterKind::global && slice.capacity() >= ir::huge_length) plan.variant.huge_globals = true;
   const bool is_wide = location_of(slice).address() % ir::wide_access_bytes == 0;
   return {.alignment = static_cast<std::uint8_t>(is_wide ? ir::wide_access_bytes : parameter.type.alignment()),
           .alias = static_cast<std::uint8_t>(number),
-          .on_device = is_value};
+          .on_device = is_value,
+          .counted = slice.is_counted() && parameter.kind == ParameterKind::global};
 }
 
 bool is_item(const KernelSource& kernel, std::size_t number) {
@@ -108,6 +110,17 @@ void check_overlaps(const KernelSource& kernel, std::span<const Argument> argume
   }
 }
 
+void check_counts(const KernelSource& kernel, std::span<const Argument> arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].slice == nullptr || !arguments[i].slice->is_counted()) continue;
+    const Region count = addresses_of(arguments[i].slice->count());
+    for (std::size_t other = 0; other < arguments.size(); ++other) {
+      if (!kernel.writes[other] || !addresses_of(*arguments[other].slice).overlaps(count)) continue;
+      refuse(kernel, "the kernel writes to argument {}, which holds the count of argument {}", other + 1, i + 1);
+    }
+  }
+}
+
 /// Peels items off the front until the slice that matters most is aligned: the widest that is written.
 void align_tiles(const KernelSource& kernel, std::span<const Argument> arguments, LaunchPlan& plan) {
   std::pair<bool, std::size_t> best;
@@ -128,6 +141,21 @@ void align_tiles(const KernelSource& kernel, std::span<const Argument> arguments
   }
 }
 
+/// The counted slices say how many items there are, and the other Items must have room for them. Gives the most.
+std::size_t plan_counted_items(const KernelSource& kernel, std::span<const Argument> arguments, LaunchPlan& plan) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!is_item(kernel, i)) continue;
+    const AnySlice& slice = *arguments[i].slice;
+    if (slice.is_counted()) {
+      plan.counted.push_back(&slice);
+    } else {
+      plan.room = std::min(plan.room, static_cast<std::uint32_t>(slice.capacity()));
+    }
+  }
+  plan.group_items = plan.variant.threads[0];
+  return plan.counted.empty() ? 0 : std::min<std::size_t>(plan.room, plan.counted.front()->capacity());
+}
+
 void plan_items(const KernelSource& kernel, const Grid& grid, std::span<const Argument> arguments, LaunchPlan& plan) {
   if (grid.groups.dimensions != 0 || std::max(grid.threads.dimensions, grid.global_threads.dimensions) > 1) {
     refuse(kernel, "an item kernel runs in one dimension, once for each item, and takes no count of groups");
@@ -135,9 +163,17 @@ void plan_items(const KernelSource& kernel, const Grid& grid, std::span<const Ar
   std::optional<std::size_t> items;
   std::size_t counted_by = 0;
   if (grid.global_threads.dimensions != 0) items = grid.global_threads.size[0];
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
+  if (const AnySlice& covered = grid.covering.slice; covered.is_counted()) {
+    plan.counted.push_back(&covered);
+  } else if (covered.type() != Type::none) {
+    items = covered.capacity();
+  }
+  const std::size_t most_items = plan_counted_items(kernel, arguments, plan);
+  if (items && !plan.counted.empty()) refuse(kernel, "the count of items is given both on the host and on the device");
+  if (!plan.counted.empty()) items = most_items;
+  for (std::size_t i = 0; i < arguments.size() && plan.counted.empty(); ++i) {
     if (!is_item(kernel, i)) continue;
-    const std::size_t size = arguments[i].slice->size();
+    const std::size_t size = arguments[i].slice->capacity();
     if (items && size != *items) {
       refuse(kernel, "argument {} has {} items, but {} has {}", i + 1, size,
              counted_by == 0 ? "with_global_threads" : fmt::format("argument {}", counted_by), *items);
@@ -156,16 +192,31 @@ void plan_items(const KernelSource& kernel, const Grid& grid, std::span<const Ar
   if (plan.may_widen) align_tiles(kernel, arguments, plan);
 }
 
+/// Gives the most groups that it can come to.
+std::size_t plan_covering(const Covering& covering, LaunchPlan& plan) {
+  const std::array<std::uint32_t, 3>& threads = plan.variant.threads;
+  plan.group_items = covering.items_per_group != 0 ? covering.items_per_group : threads[0] * threads[1] * threads[2];
+  plan.min_groups = covering.min_groups;
+  plan.max_groups = covering.max_groups;
+  const std::size_t wanted = (covering.slice.capacity() + plan.group_items - 1) / plan.group_items;
+  const std::size_t most = std::min<std::size_t>(std::max<std::size_t>(wanted, plan.min_groups), plan.max_groups);
+  if (covering.slice.is_counted() && most > plan.min_groups) plan.counted.push_back(&covering.slice);
+  return most;
+}
+
 void plan_groups(const KernelSource& kernel, const Grid& grid, LaunchPlan& plan) {
-  if ((grid.groups.dimensions == 0) == (grid.global_threads.dimensions == 0)) {
-    refuse(kernel, "a group kernel needs either with_groups or with_global_threads");
+  const bool covers = grid.covering.slice.type() != Type::none;
+  if (std::ranges::count(std::array{grid.groups.dimensions != 0, grid.global_threads.dimensions != 0, covers}, true) !=
+      1) {
+    refuse(kernel, "a group kernel needs one of with_groups, with_global_threads and covering");
   }
   std::array<std::size_t, 3> groups = grid.groups.size;
+  if (covers) groups[0] = plan_covering(grid.covering, plan);
   std::uint64_t threads = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::size_t wanted = grid.global_threads.size[axis];
     const std::size_t per_group = plan.variant.threads[axis];
-    if (grid.groups.dimensions == 0) groups[axis] = (wanted / per_group) + (wanted % per_group != 0 ? 1 : 0);
+    if (grid.global_threads.dimensions != 0) groups[axis] = (wanted / per_group) + (wanted % per_group != 0 ? 1 : 0);
     threads *= per_group;
     plan.groups[axis] = static_cast<std::uint32_t>(groups[axis]);
     plan.variant.folded = plan.variant.folded || groups[axis] > plan.context->info().limits.groups[axis];
@@ -193,6 +244,10 @@ void plan_launch(const KernelSource& kernel, const Grid& grid, std::span<const A
     plan.variant.bindings.push_back(slice != nullptr ? bind_slice(kernel, i, *slice, plan)
                                                      : bind_host_value(kernel, i, arguments[i]));
   }
+  if (const AnySlice& covered = grid.covering.slice; covered.type() != Type::none) {
+    if (plan.context == nullptr) plan.context = &context_of(covered);
+    if (plan.context != &context_of(covered)) refuse(kernel, "the slice that it covers is on another device");
+  }
   if (plan.context == nullptr) refuse(kernel, "no argument is on a device, so name one with on()");
   choose_threads(kernel, plan.context->info(), grid, plan.variant);
   if (kernel.module.per_item) {
@@ -200,7 +255,9 @@ void plan_launch(const KernelSource& kernel, const Grid& grid, std::span<const A
   } else {
     plan_groups(kernel, grid, plan);
   }
+  plan.variant.indirect = !plan.counted.empty();
   check_overlaps(kernel, arguments, plan.variant);
+  check_counts(kernel, arguments);
 }
 
 ir::Variant usual_variant(const KernelSource& kernel, const DeviceInfo& device, const Grid& grid,

@@ -27,9 +27,10 @@ KernelSource::KernelSource(ir::Module traced) : writes(traced.parameters.size())
 
 const Program& Programs::get(const KernelSource& source, const ir::Variant& variant) {
   ir::Hasher key;
-  key.add(source.hash, variant.threads, variant.grid_dimensions, variant.folded, variant.huge_globals);
+  key.add(source.hash, variant.threads, variant.grid_dimensions, variant.folded, variant.indirect,
+          variant.huge_globals);
   for (const ir::Binding& binding : variant.bindings) {
-    key.add(binding.spec, binding.alignment, binding.residue, binding.alias, binding.on_device);
+    key.add(binding.spec, binding.alignment, binding.residue, binding.alias, binding.on_device, binding.counted);
   }
   return programs_.get(key.finish(), [&] {
     const ir::Module lowered = ir::lower(source.module, variant, backend_.target());

@@ -25,6 +25,15 @@ constexpr int starter_idle_periods = 100;
 
 }  // namespace
 
+bool order_after(std::span<const Touch> touches, std::uint64_t& epoch) {
+  const bool conflicts = std::ranges::any_of(touches, [&](const Touch& touch) {
+    return touch.usage->write_epoch == epoch || (touch.writes && touch.usage->read_epoch == epoch);
+  });
+  if (conflicts) ++epoch;
+  for (const Touch& touch : touches) (touch.writes ? touch.usage->write_epoch : touch.usage->read_epoch) = epoch;
+  return conflicts;
+}
+
 Queue::~Queue() {
   {
     const std::scoped_lock lock(mutex_);
@@ -54,17 +63,8 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
   const std::scoped_lock lock(mutex_);
   const Ticket ticket = open_;
   guarded([&] {
-    const bool conflicts = std::ranges::any_of(touches, [&](const Touch& touch) {
-      return touch.usage->write_epoch == epoch_ || (touch.writes && touch.usage->read_epoch == epoch_);
-    });
-    if (conflicts) {
-      backend_.barrier();
-      ++epoch_;
-    }
-    for (const Touch& touch : touches) {
-      (touch.writes ? touch.usage->write_epoch : touch.usage->read_epoch) = epoch_;
-      touch.usage->ticket = ticket;
-    }
+    if (order_after(touches, epoch_)) backend_.barrier();
+    for (const Touch& touch : touches) touch.usage->ticket = ticket;
     record(ticket);
     ++open_commands_;
     open_bytes_ += bytes;
@@ -76,6 +76,12 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
   if (!starter_.joinable()) starter_ = std::thread(&Queue::start_idle_batches, this);
   if (std::exchange(starter_asleep_, false)) wake_starter_.notify_one();
   return ticket;
+}
+
+void Queue::exclusively(FunctionRef<void()> action) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  action();
 }
 
 void Queue::submit() {

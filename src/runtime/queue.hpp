@@ -11,11 +11,17 @@
 
 namespace weft::runtime {
 
+class Allocation;
+
 /// Memory that a command reads, or writes.
 struct Touch {
   Usage* usage;
   bool writes;
+  Allocation* allocation = nullptr;  ///< What a recording must keep alive.
 };
+
+/// Notes a command's touches in the current epoch, after starting a new one if they need a barrier. Says if they do.
+bool order_after(std::span<const Touch> touches, std::uint64_t& epoch);
 
 /// Safe from many threads. Once the back end has failed to record or submit, every call throws DeviceLost.
 class Queue {
@@ -29,6 +35,8 @@ class Queue {
   /// Calls `record(ticket)` to add a command to the open batch, after a barrier if it needs one.
   /// `bytes` is roughly how much memory the command moves, as a measure of its time.
   Ticket enqueue(std::span<const Touch> touches, std::uint64_t bytes, FunctionRef<void(Ticket)> record);
+  /// Calls `action` while no other thread adds commands.
+  void exclusively(FunctionRef<void()> action);
   /// Holds host memory until a batch is done with it. It waits when too much is held.
   void keep(Lease memory, Ticket ticket);
 

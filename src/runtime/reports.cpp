@@ -46,10 +46,10 @@ std::string describe_fault(const ir::Interface& kernel, std::span<const std::uin
 
 }  // namespace
 
-void Reports::expect(Ticket ticket, Lease memory, const ir::Interface& kernel, std::vector<Region> written) {
+void Reports::expect(Ticket ticket, Lease memory, std::shared_ptr<const std::vector<ReportEntry>> entries) {
   const std::scoped_lock lock(mutex_);
   expected_bytes_ += memory.size();
-  expected_.push_back({ticket, std::move(memory), &kernel, this_thread(), std::move(written)});
+  expected_.push_back({ticket, std::move(memory), this_thread(), std::move(entries)});
 }
 
 Ticket Reports::overdue() const {
@@ -61,15 +61,16 @@ Ticket Reports::overdue() const {
 void Reports::collect(Ticket completed) {
   const std::scoped_lock lock(mutex_);
   for (; !expected_.empty() && expected_.front().ticket <= completed; expected_.pop_front()) {
-    const Expected& launch = expected_.front();
-    const ir::Layout& layout = launch.kernel->layout;
-    const std::span words(reinterpret_cast<const std::uint32_t*>(launch.memory.location().host()),
-                          ir::report_words(layout));
-    if (layout.prints) print_log(*launch.kernel, words);
-    if (words[ir::fault_claim] != 0) {
-      record_fault(launch.launcher, launch.written, [&] { return describe_fault(*launch.kernel, words); });
+    const Expected& expected = expected_.front();
+    for (const ReportEntry& launch : *expected.entries) {
+      const ir::Layout& layout = launch.kernel->layout;
+      const std::byte* start = expected.memory.location().host() + launch.offset;
+      const std::span words(reinterpret_cast<const std::uint32_t*>(start), ir::report_words(layout));
+      if (layout.prints) print_log(*launch.kernel, words);
+      if (words[ir::fault_claim] == 0) continue;
+      record_fault(expected.launcher, launch.written, [&] { return describe_fault(*launch.kernel, words); });
     }
-    expected_bytes_ -= launch.memory.size();
+    expected_bytes_ -= expected.memory.size();
   }
 }
 

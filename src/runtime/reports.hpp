@@ -22,11 +22,18 @@ struct Region {
   friend auto operator<=>(const Region&, const Region&) = default;
 };
 
+/// Where one launch's report is within some memory.
+struct ReportEntry {
+  std::uint64_t offset = 0;
+  const ir::Interface* kernel = nullptr;
+  std::vector<Region> written;
+};
+
 /// Safe from many threads.
 class Reports {
  public:
-  /// Takes the report of a launch by the calling thread. Tickets must not decrease.
-  void expect(Ticket ticket, Lease memory, const ir::Interface& kernel, std::vector<Region> written);
+  /// Takes the reports of launches by the calling thread. Tickets must not decrease.
+  void expect(Ticket ticket, Lease memory, std::shared_ptr<const std::vector<ReportEntry>> entries);
   /// Takes a fault that the device found in a launch by the calling thread.
   void add_fault(const std::string& message, const std::vector<Region>& written);
   /// The batch to wait for and collect before the next launch, when too much memory is out; else 0.
@@ -42,9 +49,8 @@ class Reports {
   struct Expected {
     Ticket ticket;
     Lease memory;
-    const ir::Interface* kernel;
     Launcher launcher;
-    std::vector<Region> written;
+    std::shared_ptr<const std::vector<ReportEntry>> entries;
   };
 
   /// All of one thread's faults that have not been thrown.

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <future>
 
+#include "runtime/recording.hpp"
 #include "weft/error.hpp"
 
 namespace weft::runtime {
@@ -48,47 +49,50 @@ class Chunks {
 /// A byte on the bus takes about as long as this many within the device.
 constexpr std::uint64_t bus_cost = 64;
 
+/// An immediate device reaches the caller's own memory, so nothing is staged.
 Location in_place(std::span<const std::byte> bytes) {
   return {&address_space, std::bit_cast<std::uint64_t>(bytes.data())};
 }
 
-/// An immediate device reaches the caller's own memory, so nothing is staged.
-void copy_immediately(Context& context, Touch touch, Location from, Location to, std::uint64_t size) {
-  if (size != 0) context.queue.enqueue({&touch, 1}, size, [&](Ticket) { context.backend->copy(from, to, size); });
-}
-
 }  // namespace
 
-void upload(Context& context, Lease& memory, std::uint64_t offset, std::span<const std::byte> source) {
-  if (context.backend->is_immediate()) {
-    copy_immediately(context, {&memory.usage, true}, in_place(source), memory.location() + offset, source.size());
-    return;
+void upload(Allocation& to, std::uint64_t offset, std::span<const std::byte> source) {
+  Context& context = *to.context;
+  const std::array touches{touch(to, true)};
+  const auto stage = [&](std::uint64_t from, std::uint64_t size, const auto& keep) {
+    Lease staging = context.allocate(size, MemoryKind::host);
+    std::memcpy(staging.location().host(), source.data() + from, size);
+    const Ticket ticket =
+        issue(context, Copy{staging.location(), to.memory.location() + offset + from, size}, touches, size * bus_cost);
+    keep(std::move(staging), ticket);
+  };
+  if (source.empty()) return;
+  if (Recording* recording = Recording::in_progress(context)) {
+    stage(0, source.size(), [&](Lease staging, Ticket /*none*/) { recording->keep(std::move(staging)); });
+  } else if (context.backend->is_immediate()) {
+    issue(context, Copy{in_place(source), to.memory.location() + offset, source.size()}, touches, source.size());
+  } else {
+    Chunks chunks(source.size());
+    chunks.share([&] {
+      for (auto chunk = chunks.next(); chunk.size != 0; chunk = chunks.next()) {
+        stage(chunk.offset, chunk.size,
+              [&](Lease staging, Ticket ticket) { context.queue.keep(std::move(staging), ticket); });
+      }
+    });
   }
-  Chunks chunks(source.size());
-  chunks.share([&] {
-    for (auto chunk = chunks.next(); chunk.size != 0; chunk = chunks.next()) {
-      Lease staging = context.allocate(chunk.size, MemoryKind::host);
-      std::memcpy(staging.location().host(), source.data() + chunk.offset, chunk.size);
-      const Ticket ticket =
-          context.queue.enqueue(std::array{Touch{&memory.usage, true}}, chunk.size * bus_cost, [&](Ticket) {
-            context.backend->copy(staging.location(), memory.location() + offset + chunk.offset, chunk.size);
-          });
-      context.queue.keep(std::move(staging), ticket);
-    }
-  });
 }
 
 Download::Download(const AnySlice& from, std::uint64_t offset, std::uint64_t size)
     : context_(from.allocation().context),
       region_{from.allocation().id, from.byte_offset() + offset, from.byte_offset() + offset + size},
       staging_(context_->allocate(size, MemoryKind::host)) {
+  Recording::forbid(*context_, "read a result");
   if (size == 0) {
     ticket_ = context_->queue.latest();
     return;
   }
-  ticket_ = context_->queue.enqueue(
-      std::array{touch(from, false), Touch{&staging_.usage, true}}, size * bus_cost,
-      [&](Ticket) { context_->backend->copy(location_of(from) + offset, staging_.location(), size); });
+  ticket_ = issue(*context_, Copy{location_of(from) + offset, staging_.location(), size},
+                  std::array{touch(from, false), Touch{&staging_.usage, true}}, size * bus_cost);
 }
 
 Download::~Download() {
@@ -109,8 +113,11 @@ void Download::raise_faults() const {
 }
 
 void download(const AnySlice& from, std::span<std::byte> destination) {
-  if (Context& context = context_of(from); context.backend->is_immediate()) {
-    copy_immediately(context, touch(from, false), location_of(from), in_place(destination), destination.size());
+  Context& context = context_of(from);
+  Recording::forbid(context, "read a result");
+  if (context.backend->is_immediate()) {
+    const Copy copy{location_of(from), in_place(destination), destination.size()};
+    if (copy.size != 0) issue(context, copy, std::array{touch(from, false)}, copy.size);
     finish_for_reading(from);
     return;
   }
@@ -131,22 +138,19 @@ void download(const AnySlice& from, std::span<std::byte> destination) {
 
 void finish_for_reading(const AnySlice& slice) {
   Context& context = context_of(slice);
+  Recording::forbid(context, "read a result");
   context.finish(context.queue.latest());
   context.reports.raise(region_of(slice));
 }
 
 void copy_bytes(const AnySlice& from, const AnySlice& to) {
-  if (to.empty()) return;
-  Context& context = context_of(to);
-  context.queue.enqueue(std::array{touch(from, false), touch(to, true)}, 2 * to.size_bytes(),
-                        [&](Ticket) { context.backend->copy(location_of(from), location_of(to), to.size_bytes()); });
+  const Copy copy{location_of(from), location_of(to), to.capacity_bytes()};
+  if (copy.size != 0) issue(context_of(to), copy, std::array{touch(from, false), touch(to, true)}, 2 * copy.size);
 }
 
 void fill_words(const AnySlice& to, std::uint32_t word) {
-  if (to.empty()) return;
-  Context& context = context_of(to);
-  context.queue.enqueue(std::array{touch(to, true)}, to.size_bytes(),
-                        [&](Ticket) { context.backend->fill(location_of(to), (to.size_bytes() + 3) / 4 * 4, word); });
+  const Fill fill{location_of(to), (to.capacity_bytes() + 3) / 4 * 4, word};
+  if (fill.size != 0) issue(context_of(to), fill, std::array{touch(to, true)}, fill.size);
 }
 
 }  // namespace weft::runtime

@@ -1,12 +1,12 @@
-// Moving bytes to, from and within a device. Callers have checked the sizes.
+// Moving bytes to, from and within a device. Callers have checked the sizes, and no slice is counted.
 #pragma once
 
 #include "runtime/context.hpp"
 
 namespace weft::runtime {
 
-/// Queues a write of `source` at `offset` in `memory`.
-void upload(Context& context, Lease& memory, std::uint64_t offset, std::span<const std::byte> source);
+/// Queues a write of `source` at `offset`.
+void upload(Allocation& to, std::uint64_t offset, std::span<const std::byte> source);
 /// Throws the faults that a read must.
 void download(const AnySlice& from, std::span<std::byte> destination);
 /// Waits for the work queued so far, and throws the faults that a read of the slice must.

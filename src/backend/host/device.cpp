@@ -106,6 +106,11 @@ class HostDevice : public runtime::Backend {
       workers_.run(kernel, call);
     }
   }
+  void dispatch_indirect(const runtime::Executable& executable, Location groups,
+                         std::span<const std::byte> arguments) override {
+    const runtime::Groups& counts = *std::bit_cast<const runtime::Groups*>(groups.address());
+    if (std::ranges::count(counts, 0U) == 0) dispatch(executable, counts, arguments);
+  }
   std::string take_fault() override { return std::exchange(fault_, {}); }
 
   void copy(Location from, Location to, std::uint64_t size) override {

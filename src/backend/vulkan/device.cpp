@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <optional>
 
 #include "backend/vulkan/memory.hpp"
 #include "backend/vulkan/pipeline.hpp"
@@ -75,12 +76,34 @@ class VulkanDevice final : public runtime::Backend {
                 std::span<const std::byte> arguments) override {
     recording().dispatch(static_cast<const Pipeline&>(kernel).handle(), groups, arguments);
   }
+  void dispatch_indirect(const runtime::Executable& kernel, Location groups,
+                         std::span<const std::byte> arguments) override {
+    recording().dispatch_indirect(static_cast<const Pipeline&>(kernel).handle(), groups, arguments);
+  }
   void copy(Location from, Location to, std::uint64_t size) override { recording().copy(from, to, size); }
   void fill(Location to, std::uint64_t size, std::uint32_t word) override { recording().fill(to, size, word); }
   void timestamp(Location to) override { recording().timestamp(to); }
-  void barrier() override { recorder_.barrier(); }
+  void barrier() override { (baking_ ? *baking_ : recorder_).barrier(); }
+
+  std::unique_ptr<runtime::Executable> bake(FunctionRef<void()> add) override {
+    auto baked = std::make_unique<Baked>(create_batch(VK_COMMAND_BUFFER_LEVEL_SECONDARY));
+    const auto inheritance = tagged<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
+    auto begin_info = tagged<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+    begin_info.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    begin_info.pInheritanceInfo = &inheritance;
+    check(device_.vk.BeginCommandBuffer(baked->batch.commands, &begin_info), "record a graph");
+    baking_.emplace(device_, layout_.handle).begin(baked->batch.commands);
+    add();
+    baking_.reset();
+    check(device_.vk.EndCommandBuffer(baked->batch.commands), "record a graph");
+    return baked;
+  }
+  void replay(const runtime::Executable& baked) override {
+    recording().execute(static_cast<const Baked&>(baked).batch.commands);
+  }
 
   void submit(Ticket ticket) override {
+    recorder_.show_to_host();
     VkCommandBuffer commands = recorder_.end();
     check(device_.vk.EndCommandBuffer(commands), "record commands");
     auto signal = tagged<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
@@ -103,20 +126,27 @@ class VulkanDevice final : public runtime::Backend {
     Ticket ticket = 0;
   };
 
-  Batch create_batch() const {
+  struct Baked : runtime::Executable {
+    explicit Baked(Batch commands) : batch(std::move(commands)) {}
+    Batch batch;
+  };
+
+  Batch create_batch(VkCommandBufferLevel level) const {
     auto pool_info = tagged<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
-    pool_info.flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT;
+    if (level == VK_COMMAND_BUFFER_LEVEL_PRIMARY) pool_info.flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT;
     pool_info.queueFamilyIndex = device_.snapshot.queue_family;
     Batch batch{
         {device_, device_.vk.CreateCommandPool, device_.vk.DestroyCommandPool, pool_info, "create a command pool"}};
     auto buffer_info = tagged<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
     buffer_info.commandPool = batch.pool.handle;
+    buffer_info.level = level;
     buffer_info.commandBufferCount = 1;
     check(device_.vk.AllocateCommandBuffers(device_.handle, &buffer_info, &batch.commands), "create a command buffer");
     return batch;
   }
 
   Recorder& recording() {
+    if (baking_) return *baking_;
     if (recorder_.is_open()) return recorder_;
     if (!batches_.empty() && (batches_.front().ticket <= waited_for_ || batches_.front().ticket <= completed())) {
       wait(batches_.front().ticket);  // Returns at once, and lets a validation layer know.
@@ -124,7 +154,7 @@ class VulkanDevice final : public runtime::Backend {
       batches_.pop_front();
       check(device_.vk.ResetCommandPool(device_.handle, batches_.back().pool.handle, 0), "reuse a command buffer");
     } else {
-      batches_.push_back(create_batch());
+      batches_.push_back(create_batch(VK_COMMAND_BUFFER_LEVEL_PRIMARY));
     }
     auto begin_info = tagged<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
     begin_info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
@@ -138,6 +168,7 @@ class VulkanDevice final : public runtime::Backend {
   Owned<VkPipelineLayout> layout_;
   Owned<VkSemaphore> timeline_;
   Recorder recorder_;
+  std::optional<Recorder> baking_;
   std::deque<Batch> batches_;           // Oldest first.
   std::atomic<Ticket> waited_for_ = 0;  // Some batch that is known to be done.
 };

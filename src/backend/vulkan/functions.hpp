@@ -24,7 +24,7 @@
   X(DestroyPipeline) X(CreateQueryPool) X(DestroyQueryPool)                                                          \
   X(CreateCommandPool) X(DestroyCommandPool) X(ResetCommandPool) X(AllocateCommandBuffers)                           \
   X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)                    \
-  X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)                                                            \
+  X(CmdDispatchIndirect) X(CmdExecuteCommands) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)               \
   X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults)
 // clang-format on
 

@@ -9,10 +9,18 @@ namespace {
 
 constexpr std::uint32_t timestamp_slots = 256;
 
-constexpr std::array<VkPipelineStageFlags, 2> stage_bits{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                                                         VK_PIPELINE_STAGE_TRANSFER_BIT};
-constexpr std::array<VkAccessFlags, 2> stage_writes{VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
-constexpr std::array<VkAccessFlags, 2> stage_reads{VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkPipelineStageFlags indirect = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+
+struct Stage {
+  VkPipelineStageFlags bit;
+  VkAccessFlags reads;
+  VkAccessFlags writes;
+};
+constexpr std::array<Stage, 3> all_stages{{{compute, VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT},
+                                           {transfer, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT},
+                                           {indirect, VK_ACCESS_INDIRECT_COMMAND_READ_BIT, 0}}};
 
 Owned<VkQueryPool> create_timestamps(const LogicalDevice& device) {
   auto info = tagged<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
@@ -32,42 +40,61 @@ void Recorder::begin(VkCommandBuffer commands) {
   in_buffer_ = 0;
 }
 
-VkCommandBuffer Recorder::end() {
-  emit_barrier(in_buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-  return std::exchange(commands_, nullptr);
-}
+void Recorder::show_to_host() { emit_barrier(in_buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT); }
 
 void Recorder::barrier() {
   for (VkPipelineStageFlags& owed : owed_) owed |= since_barrier_;
   since_barrier_ = 0;
 }
 
-void Recorder::enter(Stage stage) {
-  if (owed_[stage] != 0)
-    emit_barrier(std::exchange(owed_[stage], 0), stage_bits[stage], stage_reads[stage] | stage_writes[stage]);
-  since_barrier_ |= stage_bits[stage];
-  in_buffer_ |= stage_bits[stage];
+void Recorder::enter(VkPipelineStageFlags stages) {
+  VkPipelineStageFlags from = 0;
+  VkAccessFlags access = 0;
+  for (std::size_t i = 0; i < all_stages.size(); ++i) {
+    if ((stages & all_stages[i].bit) == 0) continue;
+    from |= std::exchange(owed_[i], 0);
+    access |= all_stages[i].reads | all_stages[i].writes;
+  }
+  if (from != 0) emit_barrier(from, stages, access);
+  since_barrier_ |= stages;
+  in_buffer_ |= stages;
 }
 
 void Recorder::emit_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access) {
   auto barrier = tagged<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-  for (const Stage stage : {compute, transfer}) {
-    if ((from & stage_bits[stage]) != 0) barrier.srcAccessMask |= stage_writes[stage];
+  for (const Stage& stage : all_stages) {
+    if ((from & stage.bit) != 0) barrier.srcAccessMask |= stage.writes;
   }
   barrier.dstAccessMask = access;
   device_.vk.CmdPipelineBarrier(commands_, from, to, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
-void Recorder::dispatch(VkPipeline pipeline, runtime::Groups groups, std::span<const std::byte> arguments) {
+void Recorder::bind(VkPipeline pipeline, std::span<const std::byte> arguments) {
   const DeviceFunctions& vk = device_.vk;
-  enter(compute);
   if (pipeline != std::exchange(bound_, pipeline))
     vk.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   if (!arguments.empty()) {
     vk.CmdPushConstants(commands_, layout_, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                         static_cast<std::uint32_t>(arguments.size()), arguments.data());
   }
-  vk.CmdDispatch(commands_, groups[0], groups[1], groups[2]);
+}
+
+void Recorder::dispatch(VkPipeline pipeline, runtime::Groups groups, std::span<const std::byte> arguments) {
+  enter(compute);
+  bind(pipeline, arguments);
+  device_.vk.CmdDispatch(commands_, groups[0], groups[1], groups[2]);
+}
+
+void Recorder::dispatch_indirect(VkPipeline pipeline, runtime::Location groups, std::span<const std::byte> arguments) {
+  enter(indirect | compute);
+  bind(pipeline, arguments);
+  device_.vk.CmdDispatchIndirect(commands_, buffer_of(groups), groups.offset);
+}
+
+void Recorder::execute(VkCommandBuffer secondary) {
+  enter(indirect | compute | transfer);
+  device_.vk.CmdExecuteCommands(commands_, 1, &secondary);
+  bound_ = VK_NULL_HANDLE;
 }
 
 void Recorder::copy(runtime::Location from, runtime::Location to, std::uint64_t size) {

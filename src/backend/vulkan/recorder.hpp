@@ -12,21 +12,24 @@ class Recorder {
 
   /// Barriers carry over from one command buffer to the next.
   void begin(VkCommandBuffer commands);
-  /// Makes the results visible to the host, and gives the command buffer back.
-  VkCommandBuffer end();
+  void show_to_host();
+  /// Gives the command buffer back.
+  VkCommandBuffer end() { return std::exchange(commands_, nullptr); }
   bool is_open() const { return commands_ != nullptr; }
 
   void dispatch(VkPipeline pipeline, runtime::Groups groups, std::span<const std::byte> arguments);
+  void dispatch_indirect(VkPipeline pipeline, runtime::Location groups, std::span<const std::byte> arguments);
+  /// Runs a secondary command buffer.
+  void execute(VkCommandBuffer secondary);
   void copy(runtime::Location from, runtime::Location to, std::uint64_t size);
   void fill(runtime::Location to, std::uint64_t size, std::uint32_t word);
   void timestamp(runtime::Location to);
   void barrier();
 
  private:
-  enum Stage : std::uint8_t { compute, transfer };
-
-  /// Emits what the barriers so far owe to a command of this stage.
-  void enter(Stage stage);
+  /// Emits what the barriers so far owe to a command of these stages.
+  void enter(VkPipelineStageFlags stages);
+  void bind(VkPipeline pipeline, std::span<const std::byte> arguments);
   void emit_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access);
 
   const LogicalDevice& device_;
@@ -38,7 +41,7 @@ class Recorder {
   VkPipeline bound_ = VK_NULL_HANDLE;
   VkPipelineStageFlags in_buffer_ = 0;
   VkPipelineStageFlags since_barrier_ = 0;
-  std::array<VkPipelineStageFlags, 2> owed_ = {};  // By stage: those that it has yet to wait for.
+  std::array<VkPipelineStageFlags, 3> owed_ = {};  // By stage: those that it has yet to wait for.
 };
 
 }  // namespace weft::vulkan

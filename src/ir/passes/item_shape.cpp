@@ -67,7 +67,8 @@ std::vector<ItemArray> find_arrays(const Module& module) {
 bool is_item_access(const Module& module, const Node& node) {
   if (!is_access(node.code)) return false;
   const Node& memory = module.operand(node, memory_operand);
-  return memory.code == Code::buffer && module.parameters[memory.value].kind == ParameterKind::item;
+  return memory.code == Code::buffer && memory.value < module.parameters.size() &&
+         module.parameters[memory.value].kind == ParameterKind::item;
 }
 
 ItemShape choose_item_shape(const Module& module, const Variant& variant, const Target& target) {

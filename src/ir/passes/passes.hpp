@@ -35,6 +35,9 @@ Module write_reports(const Module& module);
 /// Derives the kernel's view of the grid from the device's.
 Module map_grid(const Module& module, const Variant& variant);
 
+/// Has an indirect launch read its items, tiles and groups from memory.
+Module read_sizes(const Module& module);
+
 /// Holds 8- and 16-bit values in 32 bits.
 Module promote_narrow(const Module& module, const Target& target);
 

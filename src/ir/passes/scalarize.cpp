@@ -108,6 +108,7 @@ class Scalarize : public Rewriter {
     location.index[0] = parameter.kind == ParameterKind::item ? b.builtin(Builtin::item_id) : b.u32(0);
     location.stride = static_cast<std::uint32_t>(parameter.type.size());
     if (parameter.kind == ParameterKind::global) location.length = b.argument(Input::length, number);
+    if (binding.counted) location.length = min(location.length, read_launch_word(b, b.argument(Input::count, number)));
     return location;
   }
 

@@ -84,12 +84,22 @@ void Accesses::split_index(ir::Id index, bool to_word, Words& chain) {
   if (to_word) chain.push_back(w_.value(spv::OpBitwiseAnd, u32, {id_of_(index), w_.u32(3)}));
 }
 
-Word Accesses::pointer(const Node& node, const Words& operands, Type pointee) {
+Word Accesses::address(const Node& node, const Words& operands) {
+  if (module_.operand(node, ir::memory_operand).code != Code::buffer) return 0;
+  const Word u64 = w_.type(Type::u64);
+  Word index = operands[ir::index_operand];
+  if (module_.operand(node, ir::index_operand).type.size() == 4) index = w_.value(spv::OpUConvert, u64, {index});
+  const Word scaled = w_.value(spv::OpIMul, u64, {index, w_.constant(Type::u64, node.access.stride)});
+  const Word element = w_.value(spv::OpIAdd, u64, {operands[ir::memory_operand], scaled});
+  return node.access.offset == 0 ? element
+                                 : w_.value(spv::OpIAdd, u64, {element, w_.constant(Type::u64, node.access.offset)});
+}
+
+Word Accesses::pointer(const Node& node, const Words& operands, Word address, Type pointee) {
   const Node& memory = module_.operand(node, ir::memory_operand);
   const Word type = w_.pointer(storage_of(memory), w_.type(pointee));
-  Word index = operands[ir::index_operand];
   if (memory.code != Code::buffer) {
-    Words chain{operands[ir::memory_operand], index};
+    Words chain{operands[ir::memory_operand], operands[ir::index_operand]};
     if (wide_arrays_.contains(node.operands[ir::memory_operand])) {
       chain.pop_back();
       split_index(node.operands[ir::index_operand], pointee.is_scalar(), chain);
@@ -99,12 +109,6 @@ Word Accesses::pointer(const Node& node, const Words& operands, Type pointee) {
 
   if (pointee.size() == 1) w_.require(spv::CapabilityStorageBuffer8BitAccess);
   if (pointee.size() == 2) w_.require(spv::CapabilityStorageBuffer16BitAccess);
-  const Word u64 = w_.type(Type::u64);
-  if (module_.operand(node, ir::index_operand).type.size() == 4) index = w_.value(spv::OpUConvert, u64, {index});
-  const Word scaled = w_.value(spv::OpIMul, u64, {index, w_.constant(Type::u64, node.access.stride)});
-  Word address = w_.value(spv::OpIAdd, u64, {operands[ir::memory_operand], scaled});
-  if (node.access.offset != 0)
-    address = w_.value(spv::OpIAdd, u64, {address, w_.constant(Type::u64, node.access.offset)});
   return w_.value(spv::OpConvertUToPtr, type, {address});
 }
 
@@ -118,11 +122,11 @@ Words Accesses::memory_operands(const Node& node) const {
   return {flags, node.access.size};
 }
 
-Word Accesses::access(const Node& node, const Words& operands) {
-  if (node.code == Code::update) return update(node, operands);
+Word Accesses::access(const Node& node, const Words& operands, Word address) {
+  if (node.code == Code::update) return update(node, operands, address);
   const Type stored = stored_type(node.access.size);
   const bool is_narrow = node.access.size < 4;
-  Words words{pointer(node, operands, stored)};
+  Words words{pointer(node, operands, address, stored)};
   if (node.code == Code::write) {
     const Word value = operands[ir::value_operand];
     words.push_back(is_narrow ? w_.value(spv::OpUConvert, w_.type(stored), {value}) : value);
@@ -147,7 +151,7 @@ Word Accesses::semantics(bool acquires, bool releases) const {
   return flags;
 }
 
-Word Accesses::update(const Node& node, const Words& operands) {
+Word Accesses::update(const Node& node, const Words& operands, Word address) {
   const Type type = node.atomic == AtomicOp::store ? module_.operand(node, ir::value_operand).type : node.type;
   if (type.size() == 8) w_.require(spv::CapabilityInt64Atomics);
   if (type.is_float()) {
@@ -162,7 +166,7 @@ Word Accesses::update(const Node& node, const Words& operands) {
 
   // Under the Vulkan model a driver may otherwise read a polled word only once.
   const Word once = vulkan_model_ ? Word{spv::MemorySemanticsVolatileMask} : 0;
-  Words words{pointer(node, operands, type), w_.u32(scope), w_.u32(semantics(acquires, releases) | once)};
+  Words words{pointer(node, operands, address, type), w_.u32(scope), w_.u32(semantics(acquires, releases) | once)};
   if (node.atomic == AtomicOp::compare_exchange) words.push_back(w_.u32(semantics(acquires, false) | once));
   words.insert(words.end(), operands.begin() + ir::value_operand, operands.end());
   const spv::Op instruction = atomic_instruction(node.atomic, type);

@@ -15,15 +15,16 @@ class Accesses {
 
   spv::MemoryModel model() const { return vulkan_model_ ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450; }
   Word declare_array(ir::Id id);
-  /// A read, write or update whose guard holds. It takes its operands already translated.
-  Word access(const ir::Node& node, const Words& operands);
+  /// These take the operands of a read, write or update already translated. `access` ignores the guard.
+  Word address(const ir::Node& node, const Words& operands);
+  Word access(const ir::Node& node, const Words& operands, Word address);
   void barrier(Scope scope);
 
  private:
   void split_index(ir::Id index, bool to_word, Words& chain);
-  Word pointer(const ir::Node& node, const Words& operands, Type pointee);
+  Word pointer(const ir::Node& node, const Words& operands, Word address, Type pointee);
   Words memory_operands(const ir::Node& node) const;
-  Word update(const ir::Node& node, const Words& operands);
+  Word update(const ir::Node& node, const Words& operands, Word address);
   Word semantics(bool acquires, bool releases) const;
 
   Writer& w_;

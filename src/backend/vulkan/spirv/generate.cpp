@@ -158,14 +158,15 @@ class Generator {
   }
 
   Word guarded_access(const Node& node, const Words& operands) {
+    const Word address = accesses_.address(node, operands);
     const Node& guard = module_.operand(node, ir::guard_operand);
-    if (guard.code == Code::constant && guard.value != 0) return accesses_.access(node, operands);
+    if (guard.code == Code::constant && guard.value != 0) return accesses_.access(node, operands, address);
     const Word before = w_.block();
     const Word taken = w_.new_id();
     const Word merge = w_.new_id();
     split(operands[ir::guard_operand], taken, merge, merge);
     w_.start_block(taken);
-    const Word value = accesses_.access(node, operands);
+    const Word value = accesses_.access(node, operands, address);
     w_.end_block(spv::OpBranch, {merge});
     w_.start_block(merge);
     return value == 0 ? 0 : w_.value(spv::OpPhi, w_.type(node.type), {value, taken, w_.null(node.type), before});
