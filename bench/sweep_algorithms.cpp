@@ -75,7 +75,7 @@ std::vector<Candidate> scans(const AnySlice& input, const AnySlice& output) {
         tuning.tile.rows = rows;
         tuning.look_back.depth = depth;
         candidates.push_back({fmt::format("threads {} rows {} depth {}", threads, rows, depth),
-                              [=] { scan(Collective::inclusive_scan, input, output, tuning); }});
+                              [=] { algorithms::scan(Collective::inclusive_scan, input, output, tuning); }});
       }
     }
   }

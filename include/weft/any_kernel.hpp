@@ -20,6 +20,10 @@ namespace runtime {
 class KernelSource;
 }  // namespace runtime
 
+class AnyView;
+template <class T>
+class View;
+
 struct KernelOptions {
   /// For messages and the profiler. The default is the file and line of the kernel.
   std::string name = {};
@@ -50,12 +54,14 @@ struct Grid {
   std::optional<Device> device = {};  ///< Needed only when no argument says which.
 };
 
-/// Refers to a slice, or to a host value.
+/// Refers to a slice, a view, or to a host value.
 struct Argument {
   Argument(const AnySlice& elements) : slice(&elements) {}
   Argument(Type value_type, const void* object) : type(value_type), value(object) {}
   template <class T>
   Argument(const Slice<T>& elements) : slice(&elements.untyped()) {}
+  /// For an item that is only read.
+  explicit Argument(const AnyView* elements) : view(elements) {}
   template <class T>
     requires(detail::Simple<T> || detail::Indexable<T> || detail::Struct<T>)
   Argument(const T& object) : Argument(type_of<T>(), &object) {}
@@ -63,6 +69,7 @@ struct Argument {
   const AnySlice* slice = nullptr;
   Type type;
   const void* value = nullptr;
+  const AnyView* view = nullptr;
 };
 
 enum class KernelKind : std::uint8_t { item, group };

@@ -72,6 +72,12 @@ struct SliceParameter {
     }
     return static_cast<const AnySlice&>(slice);
   }
+  template <class U>
+  static Argument bind(const View<U>& view, const AnyKernel& /*kernel*/, std::size_t /*argument*/) {
+    static_assert(kind == ParameterKind::item && std::is_same_v<T, const U>,
+                  "weft: a view is the argument only of an Item<const T> of its own element type");
+    return Argument(static_cast<const AnyView*>(&view));
+  }
 };
 template <class T>
 struct Parameter<Item<T>> : SliceParameter<ParameterKind::item, T> {};

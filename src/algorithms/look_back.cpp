@@ -29,12 +29,12 @@ std::uint64_t count_fallbacks(const AnySlice& states) {
   return states.slice(fallback_cell, 1).bitcast(Type::u32).as<std::uint32_t>().to_vector()[0];
 }
 
-LookBack::LookBack(Type total, const Operator& op, const LookBackTuning& tuning)
-    : type_(total),
-      op_(op),
+LookBack::LookBack(Monoid monoid, const LookBackTuning& tuning)
+    : op_(std::move(monoid)),
+      type_(op_.lower(op_.identity()).type()),
       tuning_(tuning),
       cell_type_(cell_type(tuning)),
-      cells_(cells_in_state(total, tuning)),
+      cells_(cells_in_state(type_, tuning)),
       states_(trace::parameter(ParameterKind::global, cell_type_, true)) {}
 
 Count LookBack::claim_tile() const {
@@ -49,11 +49,13 @@ Place LookBack::cell(const Count& tile, std::uint32_t index) const {
 }
 
 void LookBack::publish(const Count& tile, Status status, Value value) const {
-  const std::vector<Value> words = trace::words_of(value);
+  const std::vector<Value> words = trace::words_of(op_.lower(value));
+  const Count tag =
+      op_.is_lifted() ? weft::select(Val<bool>(value.part(1)), Count(+holds_value), 0U) | +status : Count(+status);
   for (std::uint32_t i = 0; i < cells_; ++i) {
     const Value bits = tuning_.wide_cells
-                           ? untyped(cast<std::uint64_t>(Count(words[i])) | (std::uint64_t{status} << 32))
-                           : untyped(((Count(words[i / 2]) >> (i % 2 * 16)) & 0xffff) | (status << 16));
+                           ? untyped(cast<std::uint64_t>(Count(words[i])) | (cast<std::uint64_t>(tag) << 32))
+                           : untyped(((Count(words[i / 2]) >> (i % 2 * 16)) & 0xffff) | (tag << 16));
     cell(tile, i).atomic(AtomicOp::store, bits);
   }
 }
@@ -78,8 +80,12 @@ LookBack::State LookBack::decode(const std::vector<Value>& cells, const Val<bool
       words.back() = untyped((Count(words.back()) & 0xffff) | (low << 16));
     }
   }
-  return {untyped(weft::select(exists, status, +has_prefix)),
-          select(exists, trace::from_words(type_, words), op_.identity(type_))};
+  Value value = trace::from_words(type_, words);
+  if (op_.is_lifted()) {
+    value = op_.lift(value, untyped(status >= +holds_value));
+    status %= +holds_value;
+  }
+  return {untyped(weft::select(exists, status, +has_prefix)), select(exists, value, op_.identity())};
 }
 
 /// Run by one subgroup. It leaves `progress` alone if it runs out of patience.
@@ -113,13 +119,20 @@ Value LookBack::fold_window(const std::vector<State>& window, const Count& reach
   constexpr std::uint32_t unrolled_lanes = 8;
   const Thread t;
   const Count lanes = t.subgroup_threads();
-  const Value identity = op_.identity(type_);
+  const Value identity = op_.identity();
   const Place sum = trace::variable(identity);
-  const bool any_order = op_.is_built_in() && !type_.is_float();
+  const bool any_order = op_.is_exact() && op_.is_commutative();
   for (auto row = static_cast<std::uint32_t>(window.size()); row-- > 0;) {
     const Value value = select((lanes * row) + t.subgroup_thread_id() < reach, window[row].value, identity);
     if (any_order) {
       sum.store(op_(sum.load(), value));
+      continue;
+    }
+    if (op_.is_exact()) {
+      if_(lanes * row < reach, [&] {
+        sum.store(
+            op_(sum.load(), op_.subgroup_reduce(trace::shuffle(value, untyped(lanes - 1 - t.subgroup_thread_id())))));
+      });
       continue;
     }
     const Count steps = (min(max(reach, lanes * row) - (lanes * row), lanes) + unrolled_lanes - 1) / unrolled_lanes;
@@ -130,7 +143,7 @@ Value LookBack::fold_window(const std::vector<State>& window, const Count& reach
       }
     });
   }
-  return any_order ? trace::subgroup_collective(Collective::reduce, op_.built_in(), sum.load()) : sum.load();
+  return any_order ? op_.subgroup_reduce(sum.load()) : sum.load();
 }
 
 void LookBack::find_nearest_prefix(const Count& tile, const Progress& progress) const {
@@ -155,7 +168,7 @@ void LookBack::catch_up(const Count& tile, const Progress& progress, FunctionRef
       total.store(recompute(late));
       if_(t.thread_id() == 0, [&] { count_up(states_.element(untyped(+fallback_cell))); });
     });
-    progress.sum.store(select(status == +has_prefix, total.load(), op_(progress.sum.load(), total.load())));
+    progress.sum.store(Operator(op_).apply_if(status != +has_prefix, progress.sum.load(), total.load(), total.load()));
   });
 }
 
@@ -163,11 +176,11 @@ Value LookBack::before(const Count& tile, Value total, FunctionRef<Value(const C
   const Thread t;
   const Val<bool> leads = t.thread_id() == 0;
   const auto shared_cell = [](Type type) { return trace::shared(type, untyped(1U), false).element(untyped(0U)); };
-  const Progress told{shared_cell(Type::u32), shared_cell(type_)};
+  const Progress told{shared_cell(Type::u32), shared_cell(op_.type())};
 
   if_(t.subgroup_id() == 0, [&] {
     if_(leads, [&] { publish(tile, has_total, total); });
-    const Progress found{trace::variable(untyped(~0U)), trace::variable(op_.identity(type_))};
+    const Progress found{trace::variable(untyped(~0U)), trace::variable(op_.identity())};
     poll(tile, found);
     if_(leads, [&] {
       if_(Count(found.next.load()) != tile, [&] { find_nearest_prefix(tile, found); });

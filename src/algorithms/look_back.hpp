@@ -20,7 +20,7 @@ std::uint64_t count_fallbacks(const AnySlice& states);
 class LookBack {
  public:
   /// Declares the kernel's next parameter, for the states.
-  LookBack(Type total, const Operator& op, const LookBackTuning& tuning);
+  LookBack(Monoid monoid, const LookBackTuning& tuning);
 
   /// The number of this group's tile.
   Count claim_tile() const;
@@ -29,7 +29,7 @@ class LookBack {
   Value before(const Count& tile, Value total, FunctionRef<Value(const Count&)> recompute) const;
 
  private:
-  enum Status : std::uint8_t { missing, has_total, has_prefix };
+  enum Status : std::uint8_t { missing, has_total, has_prefix, holds_value = 4 };
   struct State {
     Value status;
     Value value;
@@ -52,8 +52,8 @@ class LookBack {
   void find_nearest_prefix(const Count& tile, const Progress& progress) const;
   void catch_up(const Count& tile, const Progress& progress, FunctionRef<Value(const Count&)> recompute) const;
 
-  Type type_;
-  Operator op_;
+  Monoid op_;
+  Type type_;  ///< Of what the cells hold. A lifted value's flag goes with the status.
   LookBackTuning tuning_;
   Type cell_type_;
   std::uint32_t cells_;

@@ -5,61 +5,142 @@
 #include <algorithm>
 
 #include "api/kernel_cache.hpp"
-#include "weft/algorithms.hpp"
+#include "weft/algorithms/reduce.hpp"
 #include "weft/error.hpp"
-#include "weft/kernel.hpp"
 
 namespace weft {
 namespace algorithms {
 namespace {
 
-void trace_partial_sums(Type element, Type accumulator, const TileShape& shape) {
-  const Place input = trace::parameter(ParameterKind::global, element);
-  const Place totals = trace::parameter(ParameterKind::global, accumulator, true);
-  const auto tiles = parameter<Count>();
+/// The groups take tiles in turn.
+Value total_in_any_order(const Fold& fold, const TileShape& shape) {
   const Thread t;
-  const Operator add = Op::add;
-  const auto item = [&](const Count& index) {
-    return trace::convert(input.element(untyped(index)).load(), accumulator);
-  };
-
-  const Place own = trace::variable(add.identity(accumulator));
-  for_(t.group_id(), tiles, t.groups(), [&](const Count& number) {
-    const Tile tile(shape, number, Count(input.length()));
-    own.store(add(own.load(), tile.own_total(item, add, accumulator)));
+  const Monoid& monoid = fold.monoid;
+  const Place own = trace::variable(monoid.identity());
+  for_(t.group_id(), shape.tiles_in(fold.length), t.groups(), [&](const Count& number) {
+    own.store(monoid(own.load(), Tile(shape, number, fold.length).own_total(fold.read, monoid)));
   });
-  const Value total =
-      scan_across_subgroups(trace::subgroup_collective(Collective::reduce, Op::add, own.load()), add).total;
-  if_(t.thread_id() == 0, [&] { totals.element(untyped(t.group_id())).store(total); });
+  return scan_across_subgroups(monoid.subgroup_reduce(own.load()), monoid).total;
+}
+
+/// Each group takes one stretch of tiles.
+Value total_in_order(const Fold& fold, const TileShape& shape) {
+  const Thread t;
+  const Count tiles = shape.tiles_in(fold.length);
+  const Count each = (tiles + t.groups() - 1) / t.groups();
+  const Place total = trace::variable(fold.monoid.identity());
+  for_(t.group_id() * each, min((t.group_id() + 1) * each, tiles), [&](const Count& number) {
+    const Value own = fold.subgroup_total(Tile(shape, number, fold.length));
+    total.store(fold.monoid(total.load(), scan_across_subgroups(own, fold.monoid).total));
+    barrier();
+  });
+  return total.load();
+}
+
+Value group_total(const Fold& fold, const TileShape& shape) {
+  return fold.monoid.is_commutative() ? total_in_any_order(fold, shape) : total_in_order(fold, shape);
+}
+
+void trace_last_pass(const Fold& fold, const TileShape& shape) {
+  const Value total = group_total(fold, shape);
+  if_(Thread().thread_id() == 0, [&] { fold.finish(fold.initial.empty() ? total : fold.monoid(fold.initial, total)); });
+}
+
+Grid grid_of(const FoldPlan& plan, const TileShape& shape, std::uint32_t groups) {
+  return {.threads = {{shape.threads, 1, 1}, 1}, .groups = {{groups, 1, 1}, 1}, .device = plan.extent.device()};
+}
+
+AnySlice group_totals(const FoldPlan& plan, const TileShape& shape, const Grid& grid, std::uint32_t most_groups) {
+  const AnyKernel& kernel = cached_kernel(KernelKind::group, plan.name, {plan.key, shape.key()}, [&] {
+    const Fold fold = plan.declare();
+    const Place totals = trace::parameter(ParameterKind::global, plan.type, true);
+    const Thread t;
+    return_if(t.group_id() >= shape.tiles_in(fold.length));
+    const Value total = group_total(fold, shape);
+    if_(t.thread_id() == 0, [&] { totals.element(untyped(t.group_id())).store(total); });
+  });
+  AnySlice totals = AnyBuffer::uninitialized(plan.extent.device(), plan.type, most_groups);
+  kernel.launch(grid, arguments_with(plan, totals));
+  return totals;
+}
+
+AnySlice reduce_converted(std::string_view name, const Source& input, Type type, const AnyScalar& initial,
+                          const AnyOperator& op, const ReduceTuning& tuning) {
+  AnySlice result = AnyBuffer::uninitialized(input.device(), type, 1);
+  std::vector<Argument> arguments{result};
+  input.append_to(arguments);
+  op.append_to(arguments);
+  if (initial.type() != Type::none) arguments.push_back(initial.argument());
+  const auto declare = [&] {
+    const Place output = trace::parameter(ParameterKind::global, type, true);
+    const Reader reader(input);
+    const Monoid monoid(op, type);
+    return Fold{monoid, reader.length(), lifting_into(monoid, type, reader), declare_initial(monoid, initial),
+                [=](Value total) { output.element(untyped(0U)).store(monoid.lower(total)); }};
+  };
+  const std::uint64_t key = key_of({input.key(), type.hash(), op.key(), initial.type().hash()});
+  reduce({name, key, input, Monoid::type_for(op, type), arguments, declare}, tuning);
+  return result;
 }
 
 }  // namespace
 
-AnySlice partial_sums(const AnySlice& input, Type accumulator, const TileShape& shape, std::uint32_t groups) {
-  const AnyKernel& kernel =
-      cached_kernel(KernelKind::group, "sum", {input.type().hash(), accumulator.hash(), shape.key()},
-                    [&] { trace_partial_sums(input.type(), accumulator, shape); });
-  AnySlice totals = AnyBuffer::uninitialized(input.device(), accumulator, groups);
-  kernel.launch({.threads = {{shape.threads, 1, 1}, 1}, .groups = {{groups, 1, 1}, 1}},
-                {input, totals, shape.tiles_in(input.size())});
-  return totals;
+std::vector<Argument> arguments_with(const FoldPlan& plan, const AnySlice& last) {
+  std::vector<Argument> arguments;
+  arguments.reserve(plan.arguments.size() + 2);
+  arguments.assign(plan.arguments.begin(), plan.arguments.end());
+  arguments.emplace_back(last);
+  return arguments;
 }
 
-AnySlice sum(const AnySlice& input, Type accumulator, const ReduceTuning& tuning) {
+AnySlice tile_totals(const FoldPlan& plan, const TileShape& shape) {
+  return group_totals(plan, shape, plan.extent.grid(shape.threads, shape.items()),
+                      shape.tiles_in(plan.extent.capacity()));
+}
+
+Fold over_totals(const Fold& fold, const TileShape& shape) {
+  const Place totals = trace::parameter(ParameterKind::global, fold.monoid.type());
+  const auto read = [totals](std::span<const Value> indices) {
+    std::vector<Value> values;
+    for (const Value index : indices) values.push_back(totals.element(index).load());
+    return values;
+  };
+  return {fold.monoid, min(Count(totals.length()), shape.tiles_in(fold.length)), read, fold.initial, fold.finish};
+}
+
+void reduce(const FoldPlan& plan, const ReduceTuning& tuning) {
   // A second launch costs as much as one group's walk over a few tiles.
   constexpr std::uint32_t tiles_for_one_group = 4;
-  const std::uint32_t tiles = tuning.tile.tiles_in(input.size());
-  if (tiles <= tiles_for_one_group) return partial_sums(input, accumulator, tuning.tile, 1);
-  const AnySlice totals = partial_sums(input, accumulator, tuning.tile, std::min(tiles, tuning.max_groups));
-  return partial_sums(totals, accumulator, tune_reduce(totals).tile, 1);
+  const std::uint32_t tiles = tuning.tile.tiles_in(plan.extent.capacity());
+  if (tiles <= tiles_for_one_group) {
+    cached_kernel(KernelKind::group, plan.name, {plan.key, tuning.tile.key(), 0}, [&] {
+      trace_last_pass(plan.declare(), tuning.tile);
+    }).launch(grid_of(plan, tuning.tile, 1), plan.arguments);
+    return;
+  }
+  // Under a count on the device, groups that find nothing to do cost less than an indirect launch would.
+  const std::uint32_t groups = std::min(tiles, tuning.max_groups);
+  const AnySlice totals = group_totals(plan, tuning.tile, grid_of(plan, tuning.tile, groups), groups);
+  const TileShape shape = tune_totals(totals);
+  cached_kernel(KernelKind::group, plan.name, {plan.key, tuning.tile.key(), shape.key()}, [&] {
+    trace_last_pass(over_totals(plan.declare(), tuning.tile), shape);
+  }).launch(grid_of(plan, shape, 1), arguments_with(plan, totals));
+}
+
+AnySlice sum(const Source& input, Type accumulator, const ReduceTuning& tuning) {
+  return reduce_converted("sum", input, accumulator, {}, Op::add, tuning);
 }
 
 }  // namespace algorithms
 
-AnySlice detail::sum(const AnySlice& input, Type accumulator) {
+AnySlice detail::sum(const AnyView& input, Type accumulator) {
   if (!input.type().is_scalar()) throw InvalidArgument(fmt::format("sum: {} is not a number", input.type().name()));
-  algorithms::require_countable("sum", input);
   return algorithms::sum(input, accumulator, algorithms::tune_reduce(input));
+}
+
+AnySlice detail::reduce(const AnyView& input, const AnyScalar& initial, const AnyOperator& op) {
+  return algorithms::reduce_converted("reduce", input, input.type(), initial, op,
+                                      algorithms::tune_reduce(input, op.is_built_in()));
 }
 
 }  // namespace weft

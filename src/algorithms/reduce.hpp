@@ -1,12 +1,24 @@
+// The reduction of any fold, in one pass or two.
 #pragma once
 
+#include "algorithms/fold.hpp"
 #include "algorithms/tuning.hpp"
 
 namespace weft::algorithms {
 
-/// One total for each of `groups` groups, in the type `accumulator`. Tile i goes to group i % groups.
-AnySlice partial_sums(const AnySlice& input, Type accumulator, const TileShape& shape, std::uint32_t groups);
+/// Runs the fold's `finish` on its total.
+void reduce(const FoldPlan& plan, const ReduceTuning& tuning);
 
-AnySlice sum(const AnySlice& input, Type accumulator, const ReduceTuning& tuning);
+/// The total of each tile that has any items.
+AnySlice tile_totals(const FoldPlan& plan, const TileShape& shape);
+
+/// Declares the next parameter, for the totals of the tiles of `fold`, and gives the same fold over those.
+Fold over_totals(const Fold& fold, const TileShape& shape);
+
+/// The arguments of a plan, and one more.
+std::vector<Argument> arguments_with(const FoldPlan& plan, const AnySlice& last);
+
+/// Sums the elements, each converted to `accumulator`.
+AnySlice sum(const Source& input, Type accumulator, const ReduceTuning& tuning);
 
 }  // namespace weft::algorithms

@@ -7,10 +7,10 @@
 
 #include "algorithms/look_back.hpp"
 #include "algorithms/reduce.hpp"
+#include "algorithms/sink.hpp"
 #include "api/kernel_cache.hpp"
-#include "weft/algorithms.hpp"
+#include "weft/algorithms/scan.hpp"
 #include "weft/error.hpp"
-#include "weft/kernel.hpp"
 
 namespace weft {
 namespace algorithms {
@@ -23,24 +23,17 @@ enum class Carry : std::uint8_t {
   given       ///< From an earlier pass. A look-back may read another tile again, which in place is too late.
 };
 
-/// 16-bit floats are summed in f32 and rounded once.
-Type accumulator_for(Type output) { return output.is_float() && output.size() == 2 ? Type::f32 : output; }
-
 class ScanKernel {
  public:
-  ScanKernel(Collective kind, Type input, Type output, const ScanTuning& tuning, Carry carry)
-      : kind_(kind),
-        tuning_(tuning),
-        carry_(carry),
-        type_(accumulator_for(output)),
-        output_(trace::parameter(ParameterKind::global, output, true)),
-        input_(input == Type::none ? output_ : trace::parameter(ParameterKind::global, input)),
-        identity_(op_.identity(type_)) {}
+  ScanKernel(Collective kind, Fold fold, const ScanTuning& tuning, Carry carry)
+      : kind_(kind), fold_(std::move(fold)), shape_(tuning.tile) {
+    if (carry == Carry::look_back) look_back_.emplace(op_, tuning.look_back);
+    if (carry == Carry::given) carries_ = trace::parameter(ParameterKind::global, op_.type());
+  }
 
-  void trace() {
-    if (carry_ == Carry::look_back) look_back_.emplace(type_, op_, tuning_.look_back);
+  void trace() const {
     const Count number = look_back_ ? look_back_->claim_tile() : t_.group_id();
-    if (tuning_.tile.rounds == 1) {
+    if (shape_.rounds == 1) {
       scan_in_registers(number);
     } else {
       scan_in_rounds(number);
@@ -50,67 +43,80 @@ class ScanKernel {
  private:
   void scan_in_registers(const Count& number) const {
     const Tile tile = tile_at(number);
-    std::vector<Value> items = tile.load([&](const Count& index) { return item(index); }, identity_);
-    const AcrossSubgroups subgroups = total_by_subgroup(add_rows(identity_, items));
-    const Value before = before_tile(number, subgroups.total, [&](const Count& late) { return total_of(late); });
+    std::vector<Value> items = tile.read(fold_.read, op_.identity());
+    // Where order does not matter, the total is cheap to find first. Scanning only after the wait then publishes it
+    // sooner.
+    const bool scans_late = op_.is_commutative();
+    const Value own =
+        scans_late ? op_.subgroup_reduce(add_rows(op_.identity(), items)) : scan_rows(items, op_.identity());
+    const AcrossSubgroups subgroups = scan_across_subgroups(own, op_);
+    const Value before = before_tile(number, subgroups.total, [&](const Count& late) { return total_by_rows(late); });
+    finish(number, before, subgroups.total);
 
-    // Scanning only now publishes the total sooner, and holds nothing but the items while the group waits.
-    scan_rows(items, op_.apply_if(t_.subgroup_id() != 0, before, subgroups.before, before));
-    store(tile, items);
+    const Value start = Operator(op_).apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
+    if (scans_late) {
+      scan_rows(items, start);
+    } else {
+      for (Value& value : items) value = op_(start, value);
+    }
+    write(tile, items);
   }
 
   /// For a group of one subgroup. It reads the tile twice, the second time from its cache.
   void scan_in_rounds(const Count& number) const {
-    const auto load = [&](const Count& index) { return item(index); };
     const auto total = [&](const Count& which) {
-      return total_by_subgroup(tile_at(which).own_total(load, op_, type_)).total;
+      return scan_across_subgroups(fold_.subgroup_total(tile_at(which)), op_).total;
     };
-    const Value before = before_tile(number, look_back_ ? total(number) : identity_, total);
-    const Place carry = trace::variable(identity_);
+    const Value before = before_tile(number, look_back_ ? total(number) : op_.identity(), total);
+    const Place carry = trace::variable(op_.identity());
     tile_at(number).for_each_round([&](const Tile& round) {
-      std::vector<Value> items = round.load(load, identity_);
+      std::vector<Value> items = round.read(fold_.read, op_.identity());
       const Value so_far = carry.load();
-      carry.store(op_(so_far, scan_rows(items, identity_)));
-      for (Value& value : items) value = op_(op_(before, so_far), value);
-      store(round, items);
+      carry.store(op_(so_far, scan_rows(items, op_.identity())));
+      const Value start = op_(before, so_far);
+      for (Value& value : items) value = op_(start, value);
+      write(round, items);
     });
+    finish(number, before, carry.load());
   }
 
+  /// The initial value is part of it.
   Value before_tile(const Count& number, Value total, FunctionRef<Value(const Count&)> recompute) const {
-    if (look_back_) return look_back_->before(number, total, recompute);
-    if (carry_ == Carry::none) return identity_;
-    return trace::parameter(ParameterKind::global, type_).element(untyped(number)).load();
+    Value before = op_.identity();
+    if (look_back_) before = look_back_->before(number, total, recompute);
+    if (!carries_.empty()) before = carries_.element(untyped(number)).load();
+    return fold_.initial.empty() ? before : op_(fold_.initial, before);
   }
 
-  void store(const Tile& tile, std::vector<Value> items) const {
-    for (Value& value : items) value = trace::convert(value, output_.type().part(0));
-    tile.store(output_, items);
+  void finish(const Count& number, Value before, Value total) const {
+    if (!fold_.finish) return;
+    const Val<bool> is_last = number + 1 == max(shape_.tiles_in(fold_.length), 1);
+    if_(is_last & (t_.thread_id() == 0), [&] { fold_.finish(op_(before, total)); });
   }
 
-  Tile tile_at(const Count& number) const { return {tuning_.tile, number, Count(output_.length())}; }
-  Value item(const Count& index) const { return trace::convert(input_.element(untyped(index)).load(), type_); }
+  void write(const Tile& tile, const std::vector<Value>& items) const {
+    tile.for_each([&](std::size_t i, const Count& index) { fold_.write(index, items[i]); });
+  }
+
+  Tile tile_at(const Count& number) const { return {shape_, number, fold_.length}; }
 
   Value add_rows(Value sum, const std::vector<Value>& items) const {
-    for (auto row = items.begin(); row != items.end(); row += tuning_.tile.width) {
-      sum = op_(sum, reduce_pairwise({row, row + tuning_.tile.width}, op_));
+    for (auto row = items.begin(); row != items.end(); row += shape_.width) {
+      sum = op_(sum, reduce_pairwise({row, row + shape_.width}, op_));
     }
     return sum;
   }
 
-  AcrossSubgroups total_by_subgroup(Value own) const {
-    return scan_across_subgroups(trace::subgroup_collective(Collective::reduce, op_.built_in(), own), op_);
-  }
-
   /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to.
   Value scan_rows(std::vector<Value>& items, Value carry) const {
-    const std::size_t width = tuning_.tile.width;
+    const std::size_t width = shape_.width;
     const Count lane = t_.subgroup_thread_id();
     for (std::size_t first = 0; first < items.size(); first += width) {
       const std::span<Value> own = std::span(items).subspan(first, width);
       Value sum = own[0];
       for (Value& value : own.subspan(1)) value = sum = op_(sum, value);
       const Value lanes = subgroup_inclusive_scan(sum, op_);
-      const Value start = op_.apply_if(lane != 0, carry, trace::shuffle(lanes, untyped(lane - 1)), carry);
+      const Value start = Operator(op_).apply_if(lane != 0, carry, trace::shuffle(lanes, untyped(lane - 1)), carry);
       for (std::size_t i = width; i-- > 0;) {
         if (kind_ == Collective::inclusive_scan) {
           own[i] = op_(start, own[i]);
@@ -123,80 +129,116 @@ class ScanKernel {
     return carry;
   }
 
-  /// A row at a time, because the group's own tile is still in its registers.
-  Value total_of(const Count& number) const {
+  /// The same steps as `scan_in_registers`, but a row at a time, because the group's own tile is still in registers.
+  Value total_by_rows(const Count& number) const {
     const Tile tile = tile_at(number);
-    const Place own = trace::variable(identity_);
-    for_(0, tuning_.tile.rows, [&](const Count& row) {
-      own.store(
-          add_rows(own.load(), tile.load_rows(row, 1, [&](const Count& index) { return item(index); }, identity_)));
+    const Place own = trace::variable(op_.identity());
+    for_(0, shape_.rows, [&](const Count& row) {
+      std::vector<Value> items = tile.read_rows(row, 1, fold_.read, op_.identity());
+      own.store(op_.is_commutative() ? add_rows(own.load(), items) : scan_rows(items, own.load()));
     });
-    return total_by_subgroup(own.load()).total;
+    return scan_across_subgroups(op_.is_commutative() ? op_.subgroup_reduce(own.load()) : own.load(), op_).total;
   }
 
   Collective kind_;
-  ScanTuning tuning_;
-  Carry carry_;
-  Type type_;
+  Fold fold_;
+  const Monoid& op_ = fold_.monoid;
+  TileShape shape_;
   Thread t_;
-  Operator op_ = Op::add;
-  Place output_;
-  Place input_;
-  Value identity_;
   std::optional<LookBack> look_back_;
+  Place carries_;
 };
 
-void check_and_scan(Collective kind, const AnySlice& input, const AnySlice& output) {
-  const std::string_view name = kind == Collective::inclusive_scan ? "inclusive_scan" : "exclusive_scan";
-  if (!input.type().is_scalar() || !(output.type().is_integer() || output.type().is_float())) {
-    throw InvalidArgument(fmt::format("{}: cannot sum {} into {}", name, input.type().name(), output.type().name()));
-  }
-  if (input.size() != output.size()) {
-    throw InvalidArgument(
-        fmt::format("{}: the input has {} elements, but the output has {}", name, input.size(), output.size()));
-  }
-  require_countable(name, input);
-  scan(kind, input, output, tune_scan(input, output));
+/// For each tile, the total of those before it.
+AnySlice carries_of(const FoldPlan& plan, const TileShape& shape) {
+  const AnySlice totals = tile_totals(plan, shape);
+  AnySlice carries = AnyBuffer::uninitialized(totals.device(), plan.type, totals.size());
+  std::vector<Argument> arguments = arguments_with(plan, totals);
+  arguments.emplace_back(carries);
+  const auto declare = [&] {
+    const Fold fold = over_totals(plan.declare(), shape);
+    const Place output = trace::parameter(ParameterKind::global, plan.type, true);
+    const auto write = [output](const Count& index, Value prefix) { output.element(untyped(index)).store(prefix); };
+    return Fold{fold.monoid, fold.length, fold.read, {}, {}, write};
+  };
+  scan(Collective::exclusive_scan,
+       {plan.name, key_of({plan.key, shape.key()}), Source(totals), plan.type, arguments, declare},
+       {tune_totals(totals), tune_look_back(totals.device().info())});
+  return carries;
+}
+
+/// Built-in operators take 16-bit floats in f32, which is rounded once.
+Type accumulator_for(Type output, const AnyOperator& op) {
+  return op.is_built_in() && output.is_float() && output.size() == 2 ? Type::f32 : output;
+}
+
+std::string_view name_of(Collective kind) {
+  return kind == Collective::inclusive_scan ? "inclusive_scan" : "exclusive_scan";
 }
 
 }  // namespace
 
-AnySlice scan(Collective kind, const AnySlice& input, const AnySlice& output, const ScanTuning& tuning) {
-  const bool in_place = &input.allocation() == &output.allocation() && input.byte_offset() == output.byte_offset() &&
-                        input.type() == output.type();
-  const std::uint32_t tiles = tuning.tile.tiles_in(input.size());
-  const Type accumulator = accumulator_for(output.type());
+AnySlice scan(Collective kind, const FoldPlan& plan, const ScanTuning& tuning, bool in_place) {
+  const std::uint32_t tiles = tuning.tile.tiles_in(plan.extent.capacity());
   Carry carry = in_place ? Carry::given : Carry::look_back;
   if (tiles <= 1) carry = Carry::none;
-
-  std::vector<Argument> arguments{output};
-  if (!in_place) arguments.emplace_back(input);
-  AnySlice scratch;
-  if (carry == Carry::look_back) scratch = allocate_tile_states(input.device(), accumulator, tiles, tuning.look_back);
-  if (carry == Carry::given) {
-    scratch = AnyBuffer::uninitialized(input.device(), accumulator, tiles);
-    exclusive_scan(partial_sums(input, accumulator, tuning.tile, tiles), scratch);
-  }
-  if (carry != Carry::none) arguments.emplace_back(scratch);
-
-  const Type input_type = in_place ? Type::none : input.type();
   const AnyKernel& kernel =
-      cached_kernel(KernelKind::group, "scan",
-                    {static_cast<std::uint64_t>(kind), static_cast<std::uint64_t>(carry), input_type.hash(),
-                     output.type().hash(), tuning.tile.key(), tuning.look_back.key()},
-                    [&] { ScanKernel(kind, input_type, output.type(), tuning, carry).trace(); });
-  kernel.launch({.threads = {{tuning.tile.threads, 1, 1}, 1}, .groups = {{tiles, 1, 1}, 1}}, arguments);
-  return carry == Carry::look_back ? scratch : AnySlice();
+      cached_kernel(KernelKind::group, plan.name,
+                    {plan.key, static_cast<std::uint64_t>(kind), static_cast<std::uint64_t>(carry), tuning.tile.key(),
+                     tuning.look_back.key()},
+                    [&] { ScanKernel(kind, plan.declare(), tuning, carry).trace(); });
+  const Grid grid = plan.extent.grid(tuning.tile.threads, tuning.tile.items());
+  if (carry == Carry::none) {
+    kernel.launch(grid, plan.arguments);
+    return {};
+  }
+  const AnySlice scratch = in_place ? carries_of(plan, tuning.tile)
+                                    : allocate_tile_states(plan.extent.device(), plan.type, tiles, tuning.look_back);
+  kernel.launch(grid, arguments_with(plan, scratch));
+  return in_place ? AnySlice() : scratch;
+}
+
+Scanned scan(Collective kind, const Source& input, const AnySlice& output, const ScanTuning& tuning,
+             const AnyScalar& initial, const AnyOperator& op) {
+  const Type type = output.type();
+  const Type accumulator = accumulator_for(type, op);
+  const Sink sink(name_of(kind), input, output);
+  AnySlice total = AnyBuffer::uninitialized(input.device(), type, 1);
+  std::vector<Argument> arguments{total};
+  sink.append_to(arguments);
+  op.append_to(arguments);
+  if (initial.type() != Type::none) arguments.push_back(initial.argument());
+
+  const auto declare = [&] {
+    const Place result = trace::parameter(ParameterKind::global, type, true).element(untyped(0U));
+    const Sink::Ends ends = sink.declare();
+    const Monoid monoid(op, accumulator);
+    const auto lower = [=](Value value) { return convert_to(type, monoid.lower(value)); };
+    return Fold{
+        monoid,
+        ends.length,
+        lifting_into(monoid, accumulator, ends.input),
+        declare_initial(monoid, initial),
+        [=](Value all) { result.store(lower(all)); },
+        [=, to = ends.output](const Count& index, Value prefix) { to.element(untyped(index)).store(lower(prefix)); }};
+  };
+  const std::uint64_t key = key_of({sink.key(), op.key(), initial.type().hash()});
+  return {total, scan(kind, {name_of(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare}, tuning,
+                      sink.is_in_place())};
 }
 
 }  // namespace algorithms
 
-void inclusive_scan(const AnySlice& input, const AnySlice& output) {
-  algorithms::check_and_scan(Collective::inclusive_scan, input, output);
-}
-
-void exclusive_scan(const AnySlice& input, const AnySlice& output) {
-  algorithms::check_and_scan(Collective::exclusive_scan, input, output);
+AnySlice detail::scan(Collective kind, const AnyView& input, const AnySlice& output, const AnyScalar& initial,
+                      const AnyOperator& op) {
+  const Type type = output.type();
+  const bool converts = input.type().is_scalar() && (type.is_integer() || type.is_float());
+  if (!converts && (input.type() != type || (op.is_built_in() && op.built_in() == Op::add && type == Type::boolean))) {
+    throw InvalidArgument(
+        fmt::format("{}: cannot accumulate {} in {}", algorithms::name_of(kind), input.type().name(), type.name()));
+  }
+  return algorithms::scan(kind, input, output, algorithms::tune_scan(input, output, op.is_built_in()), initial, op)
+      .total;
 }
 
 }  // namespace weft

@@ -9,9 +9,9 @@
 
 namespace weft::algorithms {
 
-std::uint32_t row_width(std::initializer_list<AnySlice> slices) {
+std::uint32_t row_width(std::span<const AnySlice> slices) {
   constexpr std::size_t wide_bytes = 16;
-  std::size_t width = wide_bytes;
+  std::size_t width = slices.empty() ? 4 : wide_bytes;
   for (const AnySlice& slice : slices) width = std::min(width, wide_bytes / std::gcd(wide_bytes, slice.type().size()));
   const bool aligned =
       std::ranges::all_of(slices, [](const AnySlice& slice) { return slice.byte_offset() % wide_bytes == 0; });
@@ -24,7 +24,7 @@ void require_countable(std::string_view algorithm, const AnySlice& slice) {
 }
 
 Tile::Tile(const TileShape& shape, const Count& number, const Count& size)
-    : shape_(shape), start_(number * shape.items()), remaining_(size - start_) {}
+    : shape_(shape), start_(number * shape.items()), remaining_(size - min(start_, size)) {}
 
 void Tile::for_each_round(FunctionRef<void(const Tile&)> visit) const {
   if (shape_.rounds == 1) {
@@ -37,40 +37,62 @@ void Tile::for_each_round(FunctionRef<void(const Tile&)> visit) const {
   for_(first, first + rounds, [&](const Count& round) { visit(Tile(one_round, round, start_ + remaining_)); });
 }
 
-Value Tile::own_total(FunctionRef<Value(const Count&)> item, const Operator& op, Type type) const {
-  if (shape_.rounds == 1) return reduce_pairwise(load(item, op.identity(type)), op);
-  const Place total = trace::variable(op.identity(type));
-  for_each_round([&](const Tile& round) { total.store(op(total.load(), round.own_total(item, op, type))); });
+Value Tile::own_total(Read items, const Monoid& monoid) const {
+  const Place total = trace::variable(monoid.identity());
+  for_each_round([&](const Tile& round) {
+    round.visit_rows(0, shape_.rows, [&](std::size_t /*first*/, std::span<const Value> indices) {
+      total.store(monoid(total.load(), reduce_pairwise(items(indices), monoid)));
+    });
+  });
   return total.load();
 }
 
-void Tile::for_each(const Count& first, std::uint32_t rows, FunctionRef<void(std::size_t, const Count&)> visit) const {
+void Tile::visit_rows(const Count& first, std::uint32_t rows,
+                      FunctionRef<void(std::size_t, std::span<const Value>)> visit) const {
   const Thread t;
   const Count row_items = t.subgroup_threads() * shape_.width;
   const Count own = (((t.subgroup_id() * shape_.rows) + first) * row_items) + (t.subgroup_thread_id() * shape_.width);
-  const auto each = [&](const auto& action) {
-    for (std::uint32_t i = 0; i < rows * shape_.width; ++i)
-      action(i, own + (row_items * (i / shape_.width)) + (i % shape_.width));
-  };
+  const auto offset = [&](std::uint32_t i) { return own + (row_items * (i / shape_.width)) + (i % shape_.width); };
+  const std::uint32_t count = rows * shape_.width;
   if_(remaining_ >= shape_.items(), [&] {
-    each([&](std::size_t i, const Count& offset) { visit(i, start_ + offset); });
+    std::vector<Value> indices(count);
+    for (std::uint32_t i = 0; i < count; ++i) indices[i] = untyped(start_ + offset(i));
+    visit(0, indices);
   }).else_([&] {
-    each([&](std::size_t i, const Count& offset) { if_(offset < remaining_, [&] { visit(i, start_ + offset); }); });
+    for (std::uint32_t i = 0; i < count; ++i)
+      if_(offset(i) < remaining_, [&] { visit(i, std::array{untyped(start_ + offset(i))}); });
   });
+}
+
+void Tile::for_each(FunctionRef<void(std::size_t, const Count&)> visit) const {
+  visit_rows(0, shape_.rows, [&](std::size_t i, std::span<const Value> indices) {
+    for (const Value index : indices) visit(i++, Count(index));
+  });
+}
+
+std::vector<Value> Tile::read_rows(const Count& first, std::uint32_t rows, Read items, Value padding) const {
+  std::vector<Place> held(std::size_t{rows} * shape_.width);
+  for (Place& place : held) place = trace::variable(padding);
+  visit_rows(first, rows, [&](std::size_t i, std::span<const Value> indices) {
+    for (const Value item : items(indices)) held[i++].store(item);
+  });
+  std::vector<Value> values(held.size());
+  std::ranges::transform(held, values.begin(), &Place::load);
+  return values;
 }
 
 std::vector<Value> Tile::load_rows(const Count& first, std::uint32_t rows, FunctionRef<Value(const Count&)> item,
                                    Value padding) const {
-  std::vector<Place> held(std::size_t{rows} * shape_.width);
-  for (Place& place : held) place = trace::variable(padding);
-  for_each(first, rows, [&](std::size_t i, const Count& index) { held[i].store(item(index)); });
-  std::vector<Value> items(held.size());
-  std::ranges::transform(held, items.begin(), &Place::load);
-  return items;
+  const auto one_by_one = [&](std::span<const Value> indices) {
+    std::vector<Value> items;
+    for (const Value index : indices) items.push_back(item(Count(index)));
+    return items;
+  };
+  return read_rows(first, rows, one_by_one, padding);
 }
 
 void Tile::store(Place array, const std::vector<Value>& items) const {
-  for_each(0, shape_.rows, [&](std::size_t i, const Count& index) { array.element(untyped(index)).store(items[i]); });
+  for_each([&](std::size_t i, const Count& index) { array.element(untyped(index)).store(items[i]); });
 }
 
 Value reduce_pairwise(std::vector<Value> items, const Operator& op) {

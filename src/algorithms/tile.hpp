@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "algorithms/group.hpp"
-#include "weft/any_buffer.hpp"
+#include "algorithms/monoid.hpp"
 
 namespace weft::algorithms {
 
@@ -19,23 +18,33 @@ struct TileShape {
 
   std::uint32_t items() const { return threads * rows * width * rounds; }
   std::uint32_t tiles_in(std::size_t size) const { return static_cast<std::uint32_t>((size + items() - 1) / items()); }
+  Count tiles_in(const Count& size) const { return (size / items()) + cast<std::uint32_t>(size % items() != 0); }
   std::uint64_t key() const { return std::uint64_t{rounds} << 48 | std::uint64_t{threads} << 32 | rows << 16 | width; }
 };
 
 /// The items that make a wide access to each of the slices; 1 if one of them is not aligned for it.
-std::uint32_t row_width(std::initializer_list<AnySlice> slices);
+std::uint32_t row_width(std::span<const AnySlice> slices);
+inline std::uint32_t row_width(std::initializer_list<AnySlice> slices) {
+  return row_width(std::span(slices.begin(), slices.size()));
+}
 
 /// Throws InvalidArgument if the slice is too long for one operation.
 void require_countable(std::string_view algorithm, const AnySlice& slice);
 
 class Tile {
  public:
+  /// Gives the items at some indices. Asked for many at once, it can load them all before it computes.
+  using Read = FunctionRef<std::vector<Value>(std::span<const Value>)>;
+
+  /// A tile past the end is empty.
   Tile(const TileShape& shape, const Count& number, const Count& size);
+
+  const TileShape& shape() const { return shape_; }
 
   /// Calls `visit` with each round that has any items, as a tile. Only a tile of one round can be loaded or stored.
   void for_each_round(FunctionRef<void(const Tile&)> visit) const;
-  /// Combines this thread's items of all rounds, by a built-in operator.
-  Value own_total(FunctionRef<Value(const Count&)> item, const Operator& op, Type type) const;
+  /// Combines this thread's items of all rounds, by a commutative monoid.
+  Value own_total(Read items, const Monoid& monoid) const;
 
   /// This thread's items, row by row. `item(index)` gives one, and `padding` stands for those past the end.
   std::vector<Value> load(FunctionRef<Value(const Count&)> item, Value padding) const {
@@ -43,12 +52,17 @@ class Tile {
   }
   std::vector<Value> load_rows(const Count& first, std::uint32_t rows, FunctionRef<Value(const Count&)> item,
                                Value padding) const;
+  std::vector<Value> read(Read items, Value padding) const { return read_rows(0, shape_.rows, items, padding); }
+  std::vector<Value> read_rows(const Count& first, std::uint32_t rows, Read items, Value padding) const;
   void store(Place array, const std::vector<Value>& items) const;
+  /// Calls `visit(i, index)` for those of this thread's items that are before the end.
+  void for_each(FunctionRef<void(std::size_t, const Count&)> visit) const;
+  /// Calls `visit(i, indices)` with this thread's items in these rows, from the ith on: once with all of them, or in
+  /// the last tile once for each that is before the end.
+  void visit_rows(const Count& first, std::uint32_t rows,
+                  FunctionRef<void(std::size_t, std::span<const Value>)> visit) const;
 
  private:
-  /// Calls `visit(i, index)` for those of this thread's items in these rows that are before the end.
-  void for_each(const Count& first, std::uint32_t rows, FunctionRef<void(std::size_t, const Count&)> visit) const;
-
   TileShape shape_;
   Count start_;
   Count remaining_;

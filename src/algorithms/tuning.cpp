@@ -1,11 +1,29 @@
 #include "algorithms/tuning.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "weft/algorithms/path.hpp"
+
+namespace weft {
+
+AlgorithmPath algorithm_path(const DeviceInfo& device) {
+  if (device.kind == DeviceKind::host) return AlgorithmPath::cpu;
+  if (!device.features.subgroups) return AlgorithmPath::portable;
+  return device.vendor == "NVIDIA" ? AlgorithmPath::tuned : AlgorithmPath::subgroups;
+}
+
+std::string_view to_string(AlgorithmPath path) {
+  constexpr std::array<std::string_view, 4> names{"portable", "subgroups", "tuned", "cpu"};
+  return names.at(static_cast<std::size_t>(path));
+}
+
+}  // namespace weft
 
 namespace weft::algorithms {
 namespace {
 
-bool is_nvidia(const DeviceInfo& device) { return device.vendor == "NVIDIA" && device.features.subgroups; }
+bool is_nvidia(const DeviceInfo& device) { return algorithm_path(device) == AlgorithmPath::tuned; }
 
 /// As many rows as hold about `words` registers of items.
 TileShape shape_for(const DeviceInfo& device, std::uint32_t threads, std::uint32_t words, std::uint32_t width,
@@ -22,26 +40,58 @@ TileShape cpu_shape(const DeviceInfo& device, std::uint32_t rows) {
 
 }  // namespace
 
-ReduceTuning tune_reduce(const AnySlice& input) {
+HistogramTuning tune_histogram(const Source& input, std::uint32_t bins) {
   const DeviceInfo& device = input.device().info();
-  if (device.kind == DeviceKind::host) return {.tile = cpu_shape(device, 2), .max_groups = device.compute_units * 64};
-  const std::uint32_t width = row_width({input});
-  return {.tile = {std::min(256U, device.limits.threads), width == 1 ? 8U : 4U, width},
-          .max_groups = device.compute_units != 0 ? device.compute_units * 32 : 1024};
+  const bool is_cpu = device.kind == DeviceKind::host;
+  const std::uint32_t width = row_width(input.streams());
+  HistogramTuning tuning{.tile = shape_for(device, 256, 4, width, input.type()), .max_groups = 256};
+  if (is_cpu) tuning = {.tile = cpu_shape(device, 1), .max_groups = device.compute_units * 4};
+  if (is_nvidia(device)) {
+    tuning = {.tile = {1024, width == 1 ? 8U : 2U, width}, .max_groups = std::max(device.compute_units, 16U) * 2};
+  }
+  constexpr std::uint32_t fast_words = 8192;
+  const std::uint32_t words = std::bit_floor(device.limits.shared_bytes / 4);
+  if (bins > words) {
+    tuning.slots = std::min(words, fast_words) / 2;
+  } else {
+    tuning.slots = std::max(std::bit_ceil(bins), 256U);
+    tuning.copies = std::clamp(std::min(words, fast_words) / tuning.slots, 1U, is_cpu ? 4U : 32U);
+  }
+  return tuning;
 }
 
-ScanTuning tune_scan(const AnySlice& input, const AnySlice& output) {
+ReduceTuning tune_reduce(const Source& input, bool commutative) {
   const DeviceInfo& device = input.device().info();
-  const std::uint32_t width = row_width({input, output});
-  const bool wide_cells = device.features.int64_atomics;
-  if (device.kind == DeviceKind::host) return {cpu_shape(device, 4), {.patience = 256, .wide_cells = wide_cells}};
-  if (is_nvidia(device)) {
-    return {shape_for(device, 256, 48, width, output.type()),
-            {.depth = 2, .patience = 4096, .tickets = false, .wide_cells = wide_cells}};
+  if (device.kind == DeviceKind::host) {
+    return {.tile = cpu_shape(device, commutative ? 2 : 1), .max_groups = device.compute_units * 64};
   }
-  const bool is_gpu = device.kind < DeviceKind::host;
-  return {shape_for(device, 256, 16, width, output.type()),
-          {.depth = 2, .patience = is_gpu ? 64U : 4U, .wide_cells = wide_cells}};
+  const std::uint32_t width = row_width(input.streams());
+  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * 32 : 1024;
+  if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, input.type()), max_groups};
+  const std::uint32_t words = input.type().size() > 8 ? 24 : 16;
+  return {shape_for(device, 256, words * std::max(width / 4, 1U), width, input.type()), max_groups};
+}
+
+ScanTuning tune_scan(const Source& input, const AnySlice& output, bool commutative) {
+  const DeviceInfo& device = input.device().info();
+  const LookBackTuning look_back = tune_look_back(device);
+  if (device.kind == DeviceKind::host) return {cpu_shape(device, commutative ? 4 : 1), look_back};
+  std::vector<AnySlice> slices = input.streams();
+  slices.push_back(output);
+  return {shape_for(device, 256, is_nvidia(device) ? 48 : 16, row_width(slices), output.type()), look_back};
+}
+
+LookBackTuning tune_look_back(const DeviceInfo& device) {
+  const bool wide_cells = device.features.int64_atomics;
+  if (device.kind == DeviceKind::host) return {.patience = 256, .wide_cells = wide_cells};
+  if (is_nvidia(device)) return {.depth = 2, .patience = 4096, .tickets = false, .wide_cells = wide_cells};
+  return {.depth = 2, .patience = device.kind < DeviceKind::host ? 64U : 4U, .wide_cells = wide_cells};
+}
+
+TileShape tune_totals(const AnySlice& totals) {
+  const DeviceInfo& device = totals.device().info();
+  if (device.kind == DeviceKind::host) return cpu_shape(device, 1);
+  return shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
 }
 
 }  // namespace weft::algorithms

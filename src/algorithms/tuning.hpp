@@ -27,7 +27,18 @@ struct ScanTuning {
   LookBackTuning look_back;
 };
 
-ReduceTuning tune_reduce(const AnySlice& input);
-ScanTuning tune_scan(const AnySlice& input, const AnySlice& output);
+struct HistogramTuning {
+  TileShape tile;
+  std::uint32_t max_groups = 0;
+  std::uint32_t slots = 0;   ///< Bins that a group holds.
+  std::uint32_t copies = 0;  ///< Of each; 0 if it cannot hold them all.
+};
+
+HistogramTuning tune_histogram(const Source& input, std::uint32_t bins);
+ReduceTuning tune_reduce(const Source& input, bool commutative = true);
+ScanTuning tune_scan(const Source& input, const AnySlice& output, bool commutative = true);
+LookBackTuning tune_look_back(const DeviceInfo& device);
+/// For the short pass over the totals of an earlier one. It is small, so that it compiles quickly.
+TileShape tune_totals(const AnySlice& totals);
 
 }  // namespace weft::algorithms

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "api/fuse_views.hpp"
 #include "ir/print.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/launch_plan.hpp"
@@ -22,7 +25,11 @@ const runtime::KernelSource& AnyKernel::source() const {
 }
 
 void AnyKernel::launch(const Grid& grid, std::span<const Argument> arguments) const {
-  runtime::launch(source(), grid, arguments);
+  if (std::ranges::any_of(arguments, [](const Argument& argument) { return argument.view != nullptr; })) {
+    launch_with_views(source(), grid, arguments);
+  } else {
+    runtime::launch(source(), grid, arguments);
+  }
 }
 
 void AnyKernel::prepare(const Device& device, const Grid& grid, std::span<const Argument> specs) const {

@@ -15,7 +15,7 @@ Place Place::part(std::uint32_t index) const { return as_place(builder().member(
 
 Place Place::element(Value index, Bounds bounds, Where where) const {
   trace::at(where);
-  return as_place(builder().element(use(*this), use(index), bounds));
+  return as_place(builder().element(use(*this), trace::Tracer::current().pinned(use(index)), bounds));
 }
 
 Value Place::length() const {
@@ -92,6 +92,7 @@ Place shared(Type element, Value length, bool zeroed, Where where) {
 
 Value element(Value array, Place origin, Value index, Where where) {
   at(where);
+  index = as_value(Tracer::current().pinned(use(index)));
   const auto part = use(saturate(index, Type::i64)).constant();
   if (part && *part < array.type().parts()) return array.part(static_cast<std::uint32_t>(*part));
   const Place source = !origin.empty() && never_changes(origin) ? origin : variable(array);

@@ -46,6 +46,25 @@ ir::Expr Tracer::resolve(Link link) {
   return builder_[link.node];
 }
 
+void Tracer::capture_into(std::vector<std::uint32_t>& words, std::size_t first) {
+  captured_ = &words;
+  first_captured_ = first;
+}
+
+ir::Expr Tracer::host_number(Type type, std::uint64_t bits) {
+  if (captured_ == nullptr) return builder_.constant(type, bits);
+  const std::size_t number = first_captured_ + captured_->size();
+  captured_->push_back(static_cast<std::uint32_t>(bits));
+  if (type.size() == 8) captured_->push_back(static_cast<std::uint32_t>(bits >> 32));
+  return builder_.add({.code = ir::Code::spec, .type = type, .value = number});
+}
+
+ir::Expr Tracer::pinned(ir::Expr value) {
+  if (captured_ == nullptr || value.node().code != ir::Code::spec || value.node().value < first_captured_) return value;
+  const auto words = std::span(*captured_).subspan(value.node().value - first_captured_);
+  return builder_.constant(value.type(), words[0] | (value.type().size() == 8 ? std::uint64_t{words[1]} << 32 : 0));
+}
+
 void at(Where where) {
   if (current_tracer == nullptr) {
     throw CompileError(

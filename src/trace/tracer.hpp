@@ -25,8 +25,17 @@ class Tracer {
   /// Throws CompileError unless the node is of this kernel and visible here.
   ir::Expr resolve(Link link);
 
+  /// From now on a host number is a `spec` node, numbered `first` plus the place in `words` where its bits are put.
+  void capture_into(std::vector<std::uint32_t>& words, std::size_t first);
+  /// A scalar from the host: a constant, unless it is captured.
+  ir::Expr host_number(Type type, std::uint64_t bits);
+  /// A captured number as the constant that it is now; any other value as it is.
+  ir::Expr pinned(ir::Expr value);
+
  private:
   ir::Builder builder_;
+  std::vector<std::uint32_t>* captured_ = nullptr;
+  std::size_t first_captured_ = 0;
   std::map<std::pair<std::uint32_t, const char*>, std::uint32_t> sites_;
   std::uint32_t serial_;
   Tracer* outer_;

@@ -63,28 +63,28 @@ void require_fit(bool fits, auto number, Type type) {
 Value literal(Type type, std::uint64_t number) {
   if (type.is_float()) return literal(type, static_cast<double>(number));
   require_fit(type.is_integer() && number <= ir::highest_integer(type), number, type);
-  return as_value(builder().constant(type, number));
+  return as_value(Tracer::current().host_number(type, number));
 }
 
 Value literal(Type type, std::int64_t number) {
   if (type.is_float()) return literal(type, static_cast<double>(number));
   if (number >= 0) return literal(type, static_cast<std::uint64_t>(number));
   require_fit(type.is_signed() && number >= ir::sign_extend(type, ir::lowest_integer(type)), number, type);
-  return as_value(builder().number(type, number));
+  return as_value(Tracer::current().host_number(type, static_cast<std::uint64_t>(number)));
 }
 
 Value literal(Type type, double number) {
   const bool fits =
       type.is_float() && std::isinf(ir::to_double(type, ir::from_double(type, number))) == std::isinf(number);
   require_fit(fits, number, type);
-  return as_value(builder().number(type, number));
+  return as_value(Tracer::current().host_number(type, ir::from_double(type, number)));
 }
 
 Value constant(Type type, const void* object) {
   return as_value(build(type, 0, [&](Type scalar, std::size_t offset) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, static_cast<const std::byte*>(object) + offset, scalar.size());
-    return builder().constant(scalar, bits);
+    return Tracer::current().host_number(scalar, bits);
   }));
 }
 

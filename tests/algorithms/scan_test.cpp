@@ -31,7 +31,7 @@ void expect_scans(const Device& device, bool inclusive, std::size_t offset) {
     const std::vector<In> values = random_bits<In>(size, size);
     const Guarded<In> input(device, values, offset);
     const Guarded<Out> output(device, std::vector<Out>(size), 0);
-    (inclusive ? inclusive_scan : exclusive_scan)(input.slice(), output.slice());
+    inclusive ? inclusive_scan(input.slice(), output.slice()) : exclusive_scan(input.slice(), output.slice());
     EXPECT_TRUE(same_bytes(output.to_vector(), running_sums<Out>(values, inclusive))) << "size " << size;
   }
 }
@@ -84,7 +84,7 @@ TEST_P(Scan, RefusesBadArguments) {
   const auto x = Buffer<float>::zeros(device, 10);
   EXPECT_TRUE(throws<InvalidArgument>([&] { inclusive_scan(x, x.first(9)); }, {"inclusive_scan", "10", "9"}));
   EXPECT_TRUE(throws<InvalidArgument>([&] { inclusive_scan(x.first(9), x.slice(1, 9)); }, {"overlap"}));
-  EXPECT_TRUE(throws<InvalidArgument>([&] { exclusive_scan(x, Slice<const float>(x)); }, {"read-only"}));
+  EXPECT_TRUE(throws<InvalidArgument>([&] { exclusive_scan(x, x.untyped().read_only()); }, {"read-only"}));
 }
 
 }  // namespace

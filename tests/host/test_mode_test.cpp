@@ -74,7 +74,7 @@ TEST(TestMode, MakesAScanFallBack) {
   const Buffer input(device, values);
   const auto output = Buffer<uint32_t>::uninitialized(device, values.size());
   const AnySlice states =
-      algorithms::scan(Collective::inclusive_scan, input, output, algorithms::tune_scan(input, output));
+      algorithms::scan(Collective::inclusive_scan, input, output, algorithms::tune_scan(input, output)).states;
   Words wanted(values.size());
   std::inclusive_scan(values.begin(), values.end(), wanted.begin());
   EXPECT_TRUE(same_bytes(output.to_vector(), wanted));

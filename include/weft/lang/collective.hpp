@@ -51,10 +51,10 @@ class Operator {
   /// Of a built-in operator.
   Value identity(Type type) const;
 
- private:
   using Call = Value (*)(const void*, Value, Value);
   Operator(const void* target, Call call) : target_(target), call_(call) {}
 
+ private:
   Op op_ = {};
   const void* target_ = nullptr;
   Call call_ = nullptr;
