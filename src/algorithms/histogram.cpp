@@ -94,6 +94,7 @@ void detail::histogram(const AnyView& samples, const AnySlice& bins, const AnySc
                        bool includes_upper) {
   using namespace algorithms;
   const Source input(samples);
+  if (bins.is_counted()) throw InvalidArgument("histogram: the number of bins cannot be on the device");
   if (bins.empty()) throw InvalidArgument("histogram: there are no bins");
   const std::uint32_t count = Source(bins).capacity();
   const Binning binning(input.type(), count, lower, upper, includes_upper);

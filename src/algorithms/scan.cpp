@@ -84,7 +84,9 @@ class ScanKernel {
   Value before_tile(const Count& number, Value total, FunctionRef<Value(const Count&)> recompute) const {
     Value before = op_.identity();
     if (look_back_) before = look_back_->before(number, total, recompute);
-    if (!carries_.empty()) before = carries_.element(untyped(number)).load();
+    if (!carries_.empty()) {
+      before = select(number < shape_.tiles_in(fold_.length), carries_.element(untyped(number)).load(), before);
+    }
     return fold_.initial.empty() ? before : op_(fold_.initial, before);
   }
 

@@ -8,16 +8,18 @@
 namespace weft::algorithms {
 
 Sink::Sink(std::string_view algorithm, const Source& input, const AnySlice& output)
-    : algorithm_(algorithm),
-      input_(input),
-      output_(output),
-      shared_streams_(input.streams_from(output)),
-      may_not_fit_(false) {
+    : algorithm_(algorithm), input_(input), output_(output) {
   input.require_positions(algorithm);
-  if (input.counted() == nullptr && input.capacity() != output.size()) {
+  const AnySlice* counted = input.counted();
+  if (counted == nullptr && !output.is_counted() && input.capacity() != output.capacity()) {
     throw InvalidArgument(fmt::format("{}: the input has {} elements, but the output has {}", algorithm,
-                                      input.capacity(), output.size()));
+                                      input.capacity(), output.capacity()));
   }
+  may_not_fit_ = output.is_counted() || output.capacity() < input.capacity();
+  // In place, the two are one parameter, which must have the input's count.
+  if (counted != nullptr && !may_not_fit_ && start_together(*counted, output))
+    output_ = output.with_length_of(*counted);
+  shared_streams_ = input.streams_from(output_);
 }
 
 std::uint64_t Sink::key() const {

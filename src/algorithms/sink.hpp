@@ -5,7 +5,7 @@
 
 namespace weft::algorithms {
 
-/// It refers to its source and its output.
+/// It refers to its source.
 class Sink {
  public:
   /// Throws InvalidArgument if the source is filtered, or if the host can tell that the lengths do not suit.
@@ -28,9 +28,9 @@ class Sink {
  private:
   std::string_view algorithm_;
   const Source& input_;
-  const AnySlice& output_;
-  std::uint64_t shared_streams_;
-  bool may_not_fit_;
+  AnySlice output_;
+  std::uint64_t shared_streams_ = 0;
+  bool may_not_fit_ = false;
 };
 
 }  // namespace weft::algorithms

@@ -10,8 +10,8 @@ namespace weft::algorithms {
 namespace {
 
 bool is_same_range(const AnySlice& a, const AnySlice* b) {
-  return b != nullptr && &a.allocation() == &b->allocation() && a.byte_offset() == b->byte_offset() &&
-         a.type() == b->type();
+  return b != nullptr && start_together(a, *b) && a.capacity() == b->capacity() && a.is_counted() == b->is_counted() &&
+         (!a.is_counted() || start_together(a.count(), b->count()));
 }
 
 bool is_streamed(const ViewNode& node, std::size_t input) { return node.kind != ViewNode::gather || input == 0; }
@@ -35,13 +35,21 @@ void append(const ViewNode& node, std::vector<Argument>& arguments, const AnySli
 
 }  // namespace
 
+bool start_together(const AnySlice& a, const AnySlice& b) {
+  return &a.allocation() == &b.allocation() && a.byte_offset() == b.byte_offset() && a.type() == b.type();
+}
+
 std::vector<AnySlice> Source::streams() const {
   std::vector<AnySlice> slices;
   for_each_stream(view_.node(), [&](const AnySlice& slice) { slices.push_back(slice); });
   return slices;
 }
 
-const AnySlice* Source::counted() const { return nullptr; }
+const AnySlice* Source::counted() const {
+  const AnySlice* found = nullptr;
+  for_each_stream(view_.node(), [&](const AnySlice& slice) { found = slice.is_counted() ? &slice : found; });
+  return found;
+}
 
 void Source::append_to(std::vector<Argument>& arguments, const AnySlice* given) const {
   append(view_.node(), arguments, given);
@@ -56,6 +64,9 @@ std::uint64_t Source::streams_from(const AnySlice& slice) const {
 
 Grid Source::grid(std::uint32_t threads, std::uint32_t items_per_group, std::uint32_t min_groups,
                   std::uint32_t max_groups) const {
+  if (const AnySlice* slice = counted()) {
+    return {.threads = {{threads, 1, 1}, 1}, .covering = {*slice, items_per_group, min_groups, max_groups}};
+  }
   const std::size_t groups = (std::size_t{capacity()} + items_per_group - 1) / items_per_group;
   return {.threads = {{threads, 1, 1}, 1},
           .groups = {{std::clamp<std::size_t>(groups, min_groups, max_groups), 1, 1}, 1},

@@ -81,6 +81,9 @@ class Reader {
   Callable function_;
 };
 
+/// Whether their first elements are the same one.
+bool start_together(const AnySlice& a, const AnySlice& b);
+
 /// `compute()` where `condition` holds or is empty, and else zeros.
 Value only_if(Value condition, Type type, FunctionRef<Value()> compute);
 

@@ -19,8 +19,9 @@ std::uint32_t row_width(std::span<const AnySlice> slices) {
 }
 
 void require_countable(std::string_view algorithm, const AnySlice& slice) {
-  if (slice.size() > UINT32_MAX)
-    throw InvalidArgument(fmt::format("{}: {} elements are past the limit of {}", algorithm, slice.size(), UINT32_MAX));
+  if (slice.capacity() > UINT32_MAX)
+    throw InvalidArgument(
+        fmt::format("{}: {} elements are past the limit of {}", algorithm, slice.capacity(), UINT32_MAX));
 }
 
 Tile::Tile(const TileShape& shape, const Count& number, const Count& size)

@@ -42,7 +42,7 @@ AnyView::AnyView(const AnySlice& slice)
     : AnyView(ViewNode{.kind = ViewNode::slice,
                        .device = slice.device(),
                        .type = slice.type(),
-                       .capacity = countable(slice.size()),
+                       .capacity = countable(slice.capacity()),
                        .elements = slice}) {}
 
 AnyView AnyView::iota(const Device& device, std::size_t size, AnyScalar first) {

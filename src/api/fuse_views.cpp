@@ -22,6 +22,25 @@ void require_item(const ir::Module& module, std::size_t number, const Source& vi
                                     module.name, number + 1, view.type().name(), view.type().name()));
 }
 
+/// The capacity of an item whose length is on the device, if there is one.
+std::optional<std::size_t> counted_capacity(const ir::Module& module, std::span<const Argument> arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const AnySlice* slice = arguments[i].view != nullptr ? Source(*arguments[i].view).counted() : arguments[i].slice;
+    if (slice != nullptr && slice->is_counted() && module.parameters[i].kind == ParameterKind::item)
+      return slice->capacity();
+  }
+  return std::nullopt;
+}
+
+void give_items(const ir::Module& module, std::size_t items, std::optional<std::size_t> counted, Grid& grid) {
+  const bool is_given = grid.global_threads.dimensions != 0;
+  if (counted ? items < *counted : is_given && items != grid.global_threads.size[0]) {
+    throw InvalidArgument(fmt::format("kernel {}: a view has {} items, but the launch takes {}", module.name, items,
+                                      counted.value_or(grid.global_threads.size[0])));
+  }
+  if (!counted) grid.global_threads = {{items, 1, 1}, 1};
+}
+
 void trace_fused(const ir::Module& module, std::span<const Argument> arguments) {
   ir::Module& fused = trace::builder().module();
   fused.fast_math = module.fast_math;
@@ -63,12 +82,8 @@ void launch_with_views(const runtime::KernelSource& kernel, const Grid& grid, st
     source.append_to(flat);
     if (!fused_grid.device) fused_grid.device = source.device();
     // A view with slices is measured by them, as the items that they have become.
-    if (!source.streams().empty()) continue;
-    if (fused_grid.global_threads.dimensions != 0 && fused_grid.global_threads.size[0] != source.capacity()) {
-      throw InvalidArgument(fmt::format("kernel {}: a view has {} items, but the launch has {}", module.name,
-                                        source.capacity(), fused_grid.global_threads.size[0]));
-    }
-    fused_grid.global_threads = {{source.capacity(), 1, 1}, 1};
+    if (source.streams().empty())
+      give_items(module, source.capacity(), counted_capacity(module, arguments), fused_grid);
   }
   cached_kernel(KernelKind::item, module.name, {key.finish().low}, [&] {
     trace_fused(module, arguments);
