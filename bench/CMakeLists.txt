@@ -24,3 +24,8 @@ add_executable(weft-sweep-algorithms sweep_algorithms.cpp)
 weft_configure(weft-sweep-algorithms)
 target_include_directories(weft-sweep-algorithms PRIVATE ../src)
 target_link_libraries(weft-sweep-algorithms PRIVATE weft::weft fmt::fmt Threads::Threads)
+
+add_executable(weft-sweep-sort sweep_sort.cpp)
+weft_configure(weft-sweep-sort)
+target_include_directories(weft-sweep-sort PRIVATE ../src)
+target_link_libraries(weft-sweep-sort PRIVATE weft::weft fmt::fmt Threads::Threads)

@@ -6,4 +6,5 @@
 #include "weft/algorithms/path.hpp"
 #include "weft/algorithms/reduce.hpp"
 #include "weft/algorithms/scan.hpp"
+#include "weft/algorithms/sort.hpp"
 #include "weft/views.hpp"

@@ -1,0 +1,96 @@
+// Stable sorts by a numeric key. None reads anything back, so each can be recorded.
+//
+// Floats sort as `std::stable_sort` would (-0 equals +0), with NaNs last in either direction and their bits unchanged.
+// All slices of a call have one capacity. The keys may be counted, and then only that many elements of each slice are
+// read or written. An output is either its own input, or overlaps no other slice. A call that throws changes nothing.
+#pragma once
+
+#include <optional>
+
+#include "weft/function.hpp"
+
+namespace weft {
+
+struct SortOptions {
+  /// Equal keys keep their order either way.
+  bool descending = false;
+  /// Integer keys only: compares these bits and ignores the rest. The default end is the key's width.
+  std::uint32_t begin_bit = 0;
+  std::optional<std::uint32_t> end_bit = {};
+};
+
+void sort(const AnySlice& keys, const SortOptions& options = {});
+void sort(const AnySlice& keys, const AnySlice& sorted, const SortOptions& options = {});
+
+/// Each value, of any type, moves with its key.
+void sort_by_key(const AnySlice& keys, const AnySlice& values, const SortOptions& options = {});
+void sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& sorted_keys,
+                 const AnySlice& sorted_values, const SortOptions& options = {});
+
+/// Writes the u32 indices of the keys in their sorted order, and leaves the keys as they are.
+void argsort(const AnySlice& keys, const AnySlice& indices, const SortOptions& options = {});
+
+/// The most memory that sorting this many elements takes from the device's pool, in bytes.
+std::size_t sort_scratch_bytes(const Device& device, std::size_t capacity, Type element, Type value = Type::none);
+std::size_t argsort_scratch_bytes(const Device& device, std::size_t capacity, Type element);
+
+namespace detail {
+
+void sort(const AnySlice& items, const AnySlice& sorted, const AnyFunction& key, const SortOptions& options);
+void argsort(const AnySlice& items, const AnySlice& indices, const AnyFunction& key, const SortOptions& options);
+
+template <class F, class T>
+concept KeyFunction = std::is_invocable_v<const F&, Val<std::remove_const_t<T>>>;
+
+template <class T, class F>
+AnyFunction key_function(const F& key) {
+  using Key = ResultOf<std::remove_const_t<T>, F>;
+  static_assert(Simple<Key>, "weft: a sort key must be a number");
+  return unary_function<std::remove_const_t<T>, Key>(key);
+}
+
+}  // namespace detail
+
+// These sort elements of any type by the number that `key` gives for each.
+
+template <class T, detail::KeyFunction<T> F>
+void sort(const Slice<T>& items, const F& key, const SortOptions& options = {}) {
+  detail::sort(items, items, detail::key_function<T>(key), options);
+}
+template <class T, detail::KeyFunction<T> F>
+void sort(const Slice<T>& items, const AnySlice& sorted, const F& key, const SortOptions& options = {}) {
+  detail::sort(items, sorted, detail::key_function<T>(key), options);
+}
+template <class T, detail::KeyFunction<T> F>
+void argsort(const Slice<T>& items, const AnySlice& indices, const F& key, const SortOptions& options = {}) {
+  detail::argsort(items, indices, detail::key_function<T>(key), options);
+}
+
+namespace trace {
+using Less = FunctionRef<Val<bool>(Value, Value)>;
+/// The ascending order of `sort`, for two numbers.
+Val<bool> sorts_before(Value a, Value b);
+void group_sort(Place items, const Val<std::uint32_t>& count, std::uint32_t items_per_thread, Less less, Where where);
+}  // namespace trace
+
+/// The default comparison of `group_sort`.
+struct SortsBefore {
+  template <detail::Simple T>
+  Val<bool> operator()(const Val<T>& a, const Val<T>& b) const {
+    return trace::sorts_before(untyped(a), untyped(b));
+  }
+};
+
+/// Inside a kernel, sorts the first `count` items stably. `less` is a strict weak order, and sees only those items.
+/// It starts and ends with a barrier, so all threads must reach it together, with one count.
+/// A count past the array's length, or past `ItemsPerThread * threads()`, is a KernelFault.
+template <std::uint32_t ItemsPerThread, class T, class F = SortsBefore>
+void group_sort(const Shared<T>& items, const Val<std::uint32_t>& count, const F& less = {},
+                Where where = Where::current()) {
+  static_assert(ItemsPerThread > 0, "weft: each thread must hold at least one item");
+  trace::group_sort(
+      items.place(), count, ItemsPerThread, [&](Value a, Value b) { return Val<bool>(less(Val<T>(a), Val<T>(b))); },
+      where);
+}
+
+}  // namespace weft

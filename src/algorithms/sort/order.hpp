@@ -1,0 +1,50 @@
+// Every sort orders its elements by an unsigned integer: their ordered bits.
+#pragma once
+
+#include "algorithms/group.hpp"
+#include "weft/algorithms/sort.hpp"
+
+namespace weft::sorting {
+
+using algorithms::Count;
+
+/// Inside a kernel, gives an element's ordered bits.
+using BitsOf = FunctionRef<Value(Value)>;
+
+class Order {
+ public:
+  /// Without a function, an element is its own key.
+  /// Throws InvalidArgument if the key is not a number, or the options do not suit it.
+  Order(std::string_view algorithm, Type element, const AnyFunction& key, const SortOptions& options);
+
+  Type element() const { return element_; }
+  /// u32 or u64.
+  Type bits() const { return key_.size() == 8 ? Type::u64 : Type::u32; }
+  /// Those of them that may be set, and how many they are.
+  std::uint64_t mask() const { return mask_; }
+  std::uint32_t width() const { return width_; }
+  /// Whether elements with the same ordered bits are the same in every byte.
+  bool has_whole_keys() const { return !function_ && key_.is_integer() && width_ == element_.bits(); }
+
+  /// Launches a group kernel, whose `body` declares a parameter for each argument. With the name and this order,
+  /// `variant` must stand for all that the body depends on.
+  void launch(std::string_view name, std::initializer_list<std::uint64_t> variant, const Grid& grid,
+              const std::vector<Argument>& arguments, FunctionRef<void(BitsOf)> body) const;
+
+ private:
+  Type element_;
+  AnyFunction function_;
+  Type key_;
+  std::uint32_t width_ = 0;
+  std::uint64_t flip_ = 0;
+  std::uint64_t mask_ = 0;
+};
+
+/// `bits >> shift`, for either width.
+inline Value shifted(Value bits, const Count& shift) {
+  return trace::compute(Op::shift_right, bits, trace::convert(untyped(shift), bits.type()));
+}
+
+inline Val<bool> is_less(Value a, Value b) { return Val<bool>(trace::compute(Op::less, a, b)); }
+
+}  // namespace weft::sorting
