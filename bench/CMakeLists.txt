@@ -29,3 +29,8 @@ add_executable(weft-sweep-sort sweep_sort.cpp)
 weft_configure(weft-sweep-sort)
 target_include_directories(weft-sweep-sort PRIVATE ../src)
 target_link_libraries(weft-sweep-sort PRIVATE weft::weft fmt::fmt Threads::Threads)
+
+add_executable(weft-sweep-selection sweep_selection.cpp)
+weft_configure(weft-sweep-selection)
+target_include_directories(weft-sweep-selection PRIVATE . ../src)
+target_link_libraries(weft-sweep-selection PRIVATE weft::weft fmt::fmt Threads::Threads)

@@ -1,0 +1,156 @@
+// Times every plausible tuning of selections, runs and segments on the best device.
+// The winners go in src/algorithms/{pack_tuning,segmented_scan,shares}.cpp.
+// Usage: weft-sweep-selection [log2 of the size] [parts of the titles to run...]
+#include "algorithms/marks.hpp"
+#include "algorithms/segmented_reduce.hpp"
+#include "algorithms/segmented_scan.hpp"
+#include "rows/selection.hpp"
+#include "sweep.hpp"
+
+namespace weft::bench {
+namespace {
+
+using namespace algorithms;
+using std::uint32_t;
+
+std::string describe(const TileShape& tile) {
+  return fmt::format("threads {} rows {} width {} rounds {}", tile.threads, tile.rows, tile.width, tile.rounds);
+}
+
+/// Shapes whose threads each hold some of these numbers of bytes.
+std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_t> threads,
+                              std::initializer_list<uint32_t> thread_bytes) {
+  uint32_t item_bytes = 0;
+  for (const AnySlice& stream : input.streams()) item_bytes += static_cast<uint32_t>(stream.type().size());
+  const uint32_t narrowest = std::min(row_width(input.streams()) * (input.streams().size() > 1 ? 2 : 1), 16U);
+  std::vector<TileShape> found;
+  for (const uint32_t count : threads) {
+    for (const uint32_t width : {narrowest, 2 * narrowest}) {
+      for (const uint32_t bytes : thread_bytes) {
+        const TileShape shape{count, bytes / (width * item_bytes), width};
+        if (shape.rows != 0 && shape.rows * width <= 64 && (found.empty() || found.back().key() != shape.key()))
+          found.push_back(shape);
+      }
+    }
+  }
+  return found;
+}
+
+std::vector<Candidate> packs(const Packing& packing) {
+  std::vector<Candidate> candidates;
+  const auto offer = [&](const PackTuning& tuning) {
+    if (shared_bytes(packing, tuning) > packing.input.device().info().limits.shared_bytes) return;
+    candidates.push_back({fmt::format("{} staged {} by index {} depth {}", describe(tuning.tile), tuning.staged_rows,
+                                      tuning.by_index, tuning.look_back.depth),
+                          [=] { pack(packing, tuning); }});
+  };
+  const PackTuning chosen = tune_pack(packing);
+  offer(chosen);
+  candidates[0].name += " (chosen)";
+  for (const TileShape& tile : shapes(packing.input, {256}, {64, 128, 192})) {
+    for (const uint32_t staged_rows : {0U, 1U}) offer({tile, chosen.look_back, staged_rows});
+    for (const uint32_t rounds : {1U, 2U})
+      offer({{tile.threads, tile.rows, tile.width, rounds}, chosen.look_back, 0, true});
+  }
+  for (const TileShape& tile : shapes(packing.input, {128}, {192})) offer({tile, chosen.look_back, 0});
+  for (const TileShape& tile : shapes(packing.input, {512}, {128})) offer({tile, chosen.look_back, 1});
+  for (const uint32_t depth : {1U, 4U}) {
+    PackTuning tuning = chosen;
+    tuning.look_back.depth = depth;
+    offer(tuning);
+  }
+  return candidates;
+}
+
+std::vector<Candidate> scans(const Source& input, const AnySlice& output, const AnyOperator& op) {
+  std::vector<Candidate> candidates;
+  for (const TileShape& tile : shapes(input, {256, 512}, {128, 192, 256})) {
+    const ScanTuning tuning{tile, tune_look_back(input.device().info())};
+    candidates.push_back({describe(tile), [=] { scan_with_restarts("scan", input, nullptr, output, {}, op, tuning); }});
+  }
+  return candidates;
+}
+
+template <class T>
+std::vector<Candidate> segment_sums(const Slice<T>& values, const AnyOperator& op) {
+  const Device device = values.device();
+  const auto offsets = Buffer<uint32_t>::uninitialized(device, (values.size() / 4096) + 1);
+  Kernel([](ItemIndex i, Item<uint32_t> offset) {
+    offset = (i.item_id() * 4096) - select(i.item_id() + 1 == i.items(), 0U, i.item_id() * 2654435761U >> 20);
+  })(offsets);
+  const auto totals = Buffer<T>::uninitialized(device, offsets.size() - 1);
+  std::vector<Candidate> candidates;
+  for (const TileShape& step : shapes(values.untyped(), {128}, {32, 64, 128})) {
+    for (const uint32_t groups : {16U, 64U, 256U}) {
+      const ShareTuning tuning{step, 2048, groups * std::max(device.info().compute_units, 1U)};
+      candidates.push_back({fmt::format("{} groups a unit {}", describe(step), groups), [=] {
+                              algorithms::segmented_reduce(values.untyped(), offsets.untyped(), totals,
+                                                           detail::scalar_of<T>(T{}), op, tuning);
+                            }});
+    }
+  }
+  return candidates;
+}
+
+/// Sets each element from `number(index)`.
+template <class T, class Number>
+Buffer<T> generate(const Device& device, std::size_t size, const Number& number) {
+  auto elements = Buffer<T>::zeros(device, size);
+  Kernel([&](ItemIndex i, Item<T> x) {
+    if constexpr (is_triple<T>) {
+      x.a = cast<std::uint64_t>(number(i.item_id()));
+    } else {
+      x = cast<T>(number(i.item_id()));
+    }
+  })(elements);
+  return elements;
+}
+
+template <class T>
+void sweep(const Device& device, std::size_t size, std::string_view type, std::span<char*> titles) {
+  const auto scrambled = [](const Count& i) {
+    return ((i * 2654435761U) ^ (i * 2654435761U >> 15)) * 2246822519U >> 13;
+  };
+  const auto in_runs = [&](const Count& i) { return (i + (scrambled(i / 8) % 8)) / 8; };
+  const AnySlice items = generate<T>(device, size, scrambled);
+  const AnySlice runs = generate<T>(device, size, in_runs);
+  const AnySlice keys = generate<uint32_t>(device, size, in_runs);
+  const AnySlice output = Buffer<T>::uninitialized(device, size);
+  const AnySlice rest = Buffer<T>::uninitialized(device, size);
+  const AnySlice words = Buffer<uint32_t>::uninitialized(device, size);
+  const AnyFunction odd = detail::unary_function<T, bool>(is_odd<T>);
+  const AnyOperator add = detail::operator_over<T>(add_on_device<T>());
+  const Source keyed = side_by_side("sweep", keys, "keys", items, "values");
+  const Source counted = side_by_side("sweep", runs, "keys", views::repeat(device, size, 1U), "ones");
+
+  const auto offer = [&](std::string_view name, std::vector<Candidate> candidates) {
+    const std::string title = fmt::format("{}_{}", name, type);
+    if (titles.empty() || std::ranges::any_of(titles, [&](const char* part) { return title.find(part) != title.npos; }))
+      rank(device, title, std::move(candidates));
+  };
+  offer("compact", packs({"compact", Packing::by_predicate, items, {output}, odd}));
+  offer("partition", packs({"partition", Packing::by_predicate, items, {output}, odd, {rest}}));
+  offer("unique", packs({"unique", Packing::by_runs, runs, {output}}));
+  offer("rle", packs({"rle", Packing::by_runs, counted, {output}, {}, {}, Op::add, words}));
+  offer("reduce_by_key", packs({"reduce_by_key", Packing::by_runs, keyed, {words}, {}, {}, add, output}));
+  offer("scan_by_key", scans(keyed, output, add));
+  offer("segmented_reduce", segment_sums(items.as<T>(), add));
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) try {
+  using namespace weft::bench;
+  const weft::Device device = weft::Device::best();
+  const std::size_t size = std::size_t{1} << (argc > 1 ? std::stoi(argv[1]) : 28);
+  const std::span titles(argv + std::min(argc, 2), argv + argc);
+  fmt::print("{}, {} items\n", device.info().name, size);
+  sweep<std::uint32_t>(device, size, "u32", titles);
+  sweep<std::uint8_t>(device, size, "u8", titles);
+  sweep<std::uint64_t>(device, size, "u64", titles);
+  sweep<Triple>(device, size / 4, "struct24", titles);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}

@@ -1,0 +1,60 @@
+// The shapes that packings run in. `weft-sweep-selection` finds these numbers.
+#include <algorithm>
+#include <bit>
+
+#include "algorithms/pack.hpp"
+#include "weft/algorithms/path.hpp"
+
+namespace weft::algorithms {
+namespace {
+
+constexpr std::size_t largest_staged_element = 32;
+
+std::size_t slot_bytes(const Packing& packing, bool by_index) {
+  std::size_t bytes = packing.op ? packing.totals.type().size() : 0;
+  if (by_index) return bytes + sizeof(std::uint16_t);
+  for (const AnySlice& output : packing.outputs) bytes += output.type().size();
+  return bytes;
+}
+
+/// Gives up rounds, rows and then threads, until the tile fits in group memory.
+PackTuning fitted(const Packing& packing, PackTuning tuning) {
+  const DeviceInfo& device = packing.input.device().info();
+  TileShape& tile = tuning.tile;
+  tile.threads = std::min(tile.threads, device.limits.threads);
+  while (shared_bytes(packing, tuning) > device.limits.shared_bytes) {
+    std::uint32_t& rows = tuning.staged_rows != 0 ? tuning.staged_rows : tile.rows;
+    std::uint32_t& cut = tile.rounds > 1 ? tile.rounds : rows > 1 ? rows : tile.width > 1 ? tile.width : tile.threads;
+    if (&cut == &tile.threads && tile.threads <= device.subgroup_size) break;
+    cut /= 2;
+  }
+  return tuning;
+}
+
+}  // namespace
+
+std::size_t shared_bytes(const Packing& packing, const PackTuning& tuning) {
+  // Subgroups share their totals twice over, and the look-back has a few cells.
+  const std::size_t totals = (2 * tuning.tile.threads / packing.input.device().info().subgroup_size) + 8;
+  return (slot_bytes(packing, tuning.by_index) * tuning.tile.threads * tuning.slots_a_thread()) +
+         (totals * packing.progress().size()) + 128;
+}
+
+PackTuning tune_pack(const Packing& packing) {
+  const DeviceInfo& device = packing.input.device().info();
+  const LookBackTuning look_back = tune_look_back(device);
+  const bool by_index = packing.element().size() > largest_staged_element;
+  const auto bytes = static_cast<std::uint32_t>(slot_bytes(packing, by_index));
+  const AlgorithmPath path = algorithm_path(device);
+  if (path == AlgorithmPath::cpu) {
+    const std::uint32_t rounds = std::clamp((1U << 17) / bytes, 256U, 1U << 15) / (2 * device.subgroup_size);
+    return fitted(packing, {{device.subgroup_size, 2, 1, rounds}, look_back, 0, by_index});
+  }
+
+  const std::uint32_t width = std::bit_floor(std::clamp(32 / bytes, 1U, 8U));
+  if (path != AlgorithmPath::tuned) return fitted(packing, {{256, 2, std::min(width, 4U)}, look_back, 1, by_index});
+  const auto words = static_cast<std::uint32_t>((packing.input.type().size() + 3) / 4);
+  return fitted(packing, {{256, std::max(48 / (words * width), 1U), width}, look_back, 1, by_index});
+}
+
+}  // namespace weft::algorithms

@@ -1,0 +1,20 @@
+// How one scan serves many runs.
+#pragma once
+
+#include "algorithms/monoid.hpp"
+
+namespace weft::algorithms {
+
+/// Over pairs of the restarts that a stretch holds, as a count or a bool, and the total of what follows the last.
+/// `totals` never combines values from either side of a restart.
+inline Monoid restarting(const Monoid& totals, Type restarts) {
+  const Value none = trace::zero(restarts);
+  const auto combine = [=](Value a, Value b) {
+    const Val<bool> goes_on(trace::compute(Op::equal, b.part(0), none));
+    return tuple({trace::compute(restarts == Type::boolean ? Op::bit_or : Op::add, a.part(0), b.part(0)),
+                  totals(select(goes_on, a.part(1), totals.identity()), b.part(1))});
+  };
+  return {tuple({none, totals.identity()}), combine};
+}
+
+}  // namespace weft::algorithms
