@@ -18,9 +18,10 @@ struct Widening {
 struct DriverFaults {
   bool broadcast = false;       ///< It crashes on broadcast_first of a float plus a constant.
   bool sign_extension = false;  ///< It miscompares a constant with an i32 that was widened to 64 bits.
+  bool zero_factors = false;    ///< Where it can tell that a factor is zero, it takes the product to be zero too.
   bool rounding = false;        ///< Of floats to whole numbers.
 
-  bool any() const { return broadcast || sign_extension || rounding; }
+  bool any() const { return broadcast || sign_extension || zero_factors || rounding; }
 };
 
 /// What a back end can translate, and what it wants done for it.

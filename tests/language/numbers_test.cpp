@@ -85,6 +85,15 @@ TEST_P(Numbers, NanTestsWork) {
                           Tests{false, false, false, true, true, true, false, false}));
 }
 
+TEST_P(Numbers, ANanSurvivesAFactorThatOnlyTheDriverKnowsIsZero) {
+  const auto results = results_for<float, bool, 1>(device, nan, [](const auto& x, auto& out) {
+    Array<float, 2> local;
+    local[1] = x;
+    out[0] = isnan(local[cast<U32>(x) / 2 / (1U << 31)] * x);
+  });
+  EXPECT_THAT(results, ElementsAre(true));
+}
+
 TEST_P(Numbers, MinAndMaxPreferANumberToANan) {
   const auto results = results_for<float, float, 4>(device, nan, [](const auto& x, auto& out) {
     out = make<std::array<float, 4>>(min(x, 1), min(2, x), max(x, -3), clamp(x, 4, 5));

@@ -202,6 +202,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .cuts_loops = snapshot.is_old_lavapipe,
           .faults = {.broadcast = snapshot.is_old_lavapipe,
                      .sign_extension = snapshot.is_old_lavapipe,
+                     .zero_factors = snapshot.is_old_lavapipe,
                      .rounding = snapshot.is_old_lavapipe && info.max_subgroup_size == 16}};
 }
 

@@ -32,12 +32,24 @@ Expr extend_sign_by_arithmetic(Expr x, Type type) {
   return convert(bits_of(x) ^ sign, type) - sign;
 }
 
+/// The same float, but the driver cannot work out its value. It does not know that there is always a group.
+Expr disguised(Expr x) {
+  const Expr zero = select(equal(x.builder->builtin(Builtin::groups), 0), like(bits_of(x), 1), 0);
+  return bitcast(bits_of(x) ^ zero, x.type());
+}
+
 }  // namespace
 
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
     if (node.code != Code::compute) return b.add(std::move(node));
+    if (faults.zero_factors && !module.fast_math && node.type.is_float() &&
+        (node.op == Op::mul || node.op == Op::div || node.op == Op::fma)) {
+      for (Id& operand : std::span(node.operands).first(2)) {
+        if (!b[operand].constant()) operand = disguised(b[operand]);
+      }
+    }
     const Expr x = b[node.operands[0]];
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);
     const bool extends_sign =
