@@ -65,13 +65,16 @@ void download(Run& run) {
   run.measure({[&] { from.device.read(to.result); }, [&] { expect_copied(from, to); }});
 }
 
+template <bool recorded>
 void launches(Run& run) {
   const Kernel increment = [](Item<uint32_t> counter) { counter += 1U; };
   const auto counter = run.in_place<uint32_t>(1);
   run.result.bytes = 0;
-  run.measure({[&] {
-                 for (std::size_t i = 0; i < run.size; ++i) increment(counter.device);
-               },
+  const auto chain = [&] {
+    for (std::size_t i = 0; i < run.size; ++i) increment(counter.device);
+  };
+  const Graph graph = recorded ? run.device.record(chain) : Graph();
+  run.measure({[&] { recorded ? graph.run() : chain(); },
                [&] { expect(counter.result[0] - counter.given[0] == run.size, "count of launches"); }});
 }
 
@@ -88,9 +91,10 @@ const Rows rows{{copy_rate, copy_words, {.fixed = true}},
                 {.name = "fill", .body = fill_words, .against_copy_rate = true},
                 {"upload", upload, {}, Timing::wait_each},
                 {"download", download, {}, Timing::wait_each},
-                {"launch_chain", launches, only(1000)},
-                {"round_trip", launches, only(1), Timing::wait_each},
-                {"cached_launch", launches, only(1), Timing::host_only},
+                {"launch_chain", launches<false>, only(1000)},
+                {"graph_replay", launches<true>, only(1000)},
+                {"round_trip", launches<false>, only(1), Timing::wait_each},
+                {"cached_launch", launches<false>, only(1), Timing::host_only},
                 {"pooled_allocation", pooled_allocation, only(4096), Timing::host_only}};
 
 }  // namespace

@@ -44,6 +44,19 @@ Forms launches(const Job& job) {
            }}};
 }
 
+Forms replay(const Job& job) {
+  cudaGraph_t captured = nullptr;
+  cudaGraphExec_t graph = nullptr;
+  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed));
+  for (std::size_t i = 0; i < job.size; ++i) increment<<<1, 1, 0, stream()>>>(job.array<uint32_t>(0));
+  check(cudaStreamEndCapture(stream(), &captured));
+  check(cudaGraphInstantiate(&graph, captured));
+  check(cudaGraphDestroy(captured));
+  return {{"CUDA graph", [kept = std::shared_ptr<CUgraphExec_st>(graph, cudaGraphExecDestroy), queue = stream()] {
+             check(cudaGraphLaunch(kept.get(), queue));
+           }}};
+}
+
 Forms allocation(const Job& job) {
   // By default the pool gives its memory back at every wait.
   int device = 0;
@@ -65,6 +78,7 @@ const Peers peers{{"copy_rate", copy},
                   {"upload", transfer},
                   {"download", transfer},
                   {"launch_chain", launches},
+                  {"graph_replay", replay},
                   {"round_trip", launches},
                   {"cached_launch", launches},
                   {"pooled_allocation", allocation}};
