@@ -1,5 +1,5 @@
 // Tiled matrix multiplication: c = a * b, all row-major.
-// A group makes one 64 x 64 tile of c, staging a and b through group memory. A thread keeps 8 x 4 sums in registers.
+// A group makes one 128 x 64 tile of c, staging a and b through group memory. A thread keeps 8 x 8 sums in registers.
 #pragma once
 
 #include <array>
@@ -12,12 +12,13 @@ namespace matmul_detail {
 using weft::Global, weft::Shared, weft::Val, weft::Var;
 using Count = Val<std::uint32_t>;
 
-constexpr std::uint32_t tile = 64;
+constexpr std::uint32_t tile_rows = 128;
+constexpr std::uint32_t tile_columns = 64;
 constexpr std::uint32_t tile_depth = 16;
-constexpr std::uint32_t threads_x = 16;
-constexpr std::uint32_t threads_y = 8;
-constexpr std::uint32_t thread_columns = tile / threads_x;
-constexpr std::uint32_t thread_rows = tile / threads_y;
+constexpr std::uint32_t threads_x = 8;
+constexpr std::uint32_t threads_y = 16;
+constexpr std::uint32_t thread_columns = tile_columns / threads_x;
+constexpr std::uint32_t thread_rows = tile_rows / threads_y;
 
 struct Matrix {
   Global<const float> values;
@@ -25,10 +26,10 @@ struct Matrix {
 };
 
 /// Copies a block of the matrix into `block`, with zeros where it hangs over the edge.
-inline void stage(weft::Thread t, const Matrix& from, const Count& top, const Count& left, std::uint32_t width,
-                  const Shared<float>& block) {
+inline void stage(weft::Thread t, const Matrix& from, const Count& top, const Count& left, std::uint32_t height,
+                  std::uint32_t width, const Shared<float>& block) {
   // A native loop runs while the kernel is traced, so it is unrolled.
-  for (std::uint32_t first = 0; first < tile * tile_depth; first += threads_x * threads_y) {
+  for (std::uint32_t first = 0; first < height * width; first += threads_x * threads_y) {
     const Count cell = first + t.thread_id();
     const Count row = top + (cell / width);
     const Count column = left + (cell % width);
@@ -40,22 +41,24 @@ inline void stage(weft::Thread t, const Matrix& from, const Count& top, const Co
 
 inline void kernel(weft::Thread t, Count rows, Count columns, Count depth, Global<const float> a, Global<const float> b,
                    Global<float> c) {
-  const auto a_block = Shared<float>::uninitialized(tile * tile_depth);
-  const auto b_block = Shared<float>::uninitialized(tile_depth * tile);
-  const Count top = t.group_id3().y * tile;
-  const Count left = t.group_id3().x * tile;
+  const auto a_block = Shared<float>::uninitialized(tile_rows * tile_depth);
+  const auto b_block = Shared<float>::uninitialized(tile_depth * tile_columns);
+  const Count top = t.group_id3().y * tile_rows;
+  const Count left = t.group_id3().x * tile_columns;
   const auto row = [&](std::uint32_t i) { return (t.thread_id3().y * thread_rows) + i; };
-  const auto column = [&](std::uint32_t j) { return (t.thread_id3().x * thread_columns) + j; };
+  // Neighbouring threads take neighbouring runs of four, which keeps them on different banks of group memory.
+  const auto column = [&](std::uint32_t j) { return ((t.thread_id3().x + (j / 4 * threads_x)) * 4) + (j % 4); };
 
   std::array<std::array<Var<float>, thread_columns>, thread_rows> sums;
   weft::for_(0, depth, tile_depth, [&](Count first) {
-    stage(t, {a, rows, depth}, top, first, tile_depth, a_block);
-    stage(t, {b, depth, columns}, first, left, tile, b_block);
+    stage(t, {a, rows, depth}, top, first, tile_rows, tile_depth, a_block);
+    stage(t, {b, depth, columns}, first, left, tile_depth, tile_columns, b_block);
     weft::barrier();
     for (std::uint32_t k = 0; k < tile_depth; ++k) {
       for (std::uint32_t i = 0; i < thread_rows; ++i) {
         const Val<float> factor = a_block[(row(i) * tile_depth) + k];
-        for (std::uint32_t j = 0; j < thread_columns; ++j) sums[i][j] += factor * b_block[(k * tile) + column(j)];
+        for (std::uint32_t j = 0; j < thread_columns; ++j)
+          sums[i][j] += factor * b_block[(k * tile_columns) + column(j)];
       }
     }
     weft::barrier();
@@ -77,7 +80,8 @@ inline void matmul(std::uint32_t rows, std::uint32_t columns, std::uint32_t dept
                    const weft::Slice<const float>& b, const weft::Slice<float>& c) {
   using namespace matmul_detail;
   static const auto multiply = weft::Kernel(kernel, {.name = "matmul"}).with_threads(threads_x, threads_y);
-  multiply.with_groups((columns + tile - 1) / tile, (rows + tile - 1) / tile)(rows, columns, depth, a, b, c);
+  multiply.with_groups((columns + tile_columns - 1) / tile_columns, (rows + tile_rows - 1) / tile_rows)(rows, columns,
+                                                                                                        depth, a, b, c);
 }
 
 }  // namespace examples

@@ -160,8 +160,12 @@ void Builder::jump_if(Id condition, Code code) {
 }
 
 std::uint32_t Builder::add_message(std::string format, std::vector<Type> types) {
-  module_.messages.push_back({site_, std::move(format), std::move(types)});
-  return static_cast<std::uint32_t>(module_.messages.size() - 1);
+  const auto same = [&](const Message& other) {
+    return other.site == site_ && other.format == format && other.types == types;
+  };
+  const auto number = static_cast<std::size_t>(std::ranges::find_if(module_.messages, same) - module_.messages.begin());
+  if (number == module_.messages.size()) module_.messages.push_back({site_, std::move(format), std::move(types)});
+  return static_cast<std::uint32_t>(number);
 }
 
 void Builder::fail(std::string_view message) const { throw_compile_error(module_, site_, message); }

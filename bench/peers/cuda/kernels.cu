@@ -8,14 +8,14 @@ namespace {
 
 using std::uint32_t;
 
-constexpr uint32_t tile = 64, tile_depth = 16, threads_x = 16, threads_y = 8;
-constexpr uint32_t thread_columns = tile / threads_x, thread_rows = tile / threads_y;
+constexpr uint32_t tile_rows = 128, tile_columns = 64, tile_depth = 16, threads_x = 8, threads_y = 16;
+constexpr uint32_t thread_columns = tile_columns / threads_x, thread_rows = tile_rows / threads_y;
 
-template <uint32_t width>
+template <uint32_t height, uint32_t width>
 __device__ void stage(const float* __restrict__ from, uint32_t rows, uint32_t columns, uint32_t top, uint32_t left,
                       float* block) {
 #pragma unroll
-  for (uint32_t first = 0; first < tile * tile_depth; first += threads_x * threads_y) {
+  for (uint32_t first = 0; first < height * width; first += threads_x * threads_y) {
     const uint32_t cell = first + threadIdx.y * threads_x + threadIdx.x;
     const uint32_t row = top + cell / width, column = left + cell % width;
     block[cell] = row < rows && column < columns ? from[row * columns + column] : 0.f;
@@ -25,13 +25,14 @@ __device__ void stage(const float* __restrict__ from, uint32_t rows, uint32_t co
 __global__ void __launch_bounds__(threads_x* threads_y)
     multiply(uint32_t rows, uint32_t columns, uint32_t depth, const float* __restrict__ a, const float* __restrict__ b,
              float* __restrict__ c) {
-  __shared__ __align__(16) float a_block[tile * tile_depth], b_block[tile_depth * tile];
-  const uint32_t top = blockIdx.y * tile, left = blockIdx.x * tile;
-  const uint32_t row = threadIdx.y * thread_rows, column = threadIdx.x * thread_columns;
+  __shared__ __align__(16) float a_block[tile_rows * tile_depth], b_block[tile_depth * tile_columns];
+  const uint32_t top = blockIdx.y * tile_rows, left = blockIdx.x * tile_columns;
+  const uint32_t row = threadIdx.y * thread_rows;
+  const auto column = [](uint32_t j) { return (threadIdx.x + j / 4 * threads_x) * 4 + j % 4; };
   float sums[thread_rows][thread_columns] = {};
   for (uint32_t first = 0; first < depth; first += tile_depth) {
-    stage<tile_depth>(a, rows, depth, top, first, a_block);
-    stage<tile>(b, depth, columns, first, left, b_block);
+    stage<tile_rows, tile_depth>(a, rows, depth, top, first, a_block);
+    stage<tile_depth, tile_columns>(b, depth, columns, first, left, b_block);
     __syncthreads();
 #pragma unroll
     for (uint32_t k = 0; k < tile_depth; ++k) {
@@ -39,7 +40,7 @@ __global__ void __launch_bounds__(threads_x* threads_y)
       for (uint32_t i = 0; i < thread_rows; ++i) {
 #pragma unroll
         for (uint32_t j = 0; j < thread_columns; ++j)
-          sums[i][j] += a_block[(row + i) * tile_depth + k] * b_block[k * tile + column + j];
+          sums[i][j] += a_block[(row + i) * tile_depth + k] * b_block[k * tile_columns + column(j)];
       }
     }
     __syncthreads();
@@ -48,7 +49,7 @@ __global__ void __launch_bounds__(threads_x* threads_y)
   for (uint32_t i = 0; i < thread_rows; ++i) {
 #pragma unroll
     for (uint32_t j = 0; j < thread_columns; ++j) {
-      const uint32_t y = top + row + i, x = left + column + j;
+      const uint32_t y = top + row + i, x = left + column(j);
       if (y < rows && x < columns) c[y * columns + x] = sums[i][j];
     }
   }
@@ -56,10 +57,10 @@ __global__ void __launch_bounds__(threads_x* threads_y)
 
 Forms matmul(const Job& job) {
   const auto side = job.number<uint32_t>("side");
-  const uint32_t tiles = (side + tile - 1) / tile;
+  const dim3 tiles((side + tile_columns - 1) / tile_columns, (side + tile_rows - 1) / tile_rows);
   return {{"CUDA kernel", [=] {
-             multiply<<<dim3(tiles, tiles), dim3(threads_x, threads_y), 0, stream()>>>(
-                 side, side, side, job.array<float>(0), job.array<float>(1), job.array<float>(2));
+             multiply<<<tiles, dim3(threads_x, threads_y), 0, stream()>>>(side, side, side, job.array<float>(0),
+                                                                          job.array<float>(1), job.array<float>(2));
            }}};
 }
 

@@ -28,8 +28,10 @@ class CheckBounds : public Rewriter {
   struct Check {
     std::uint64_t message;
     Type index_type;
-    Expr length;
-    Expr culprit;
+    Id length;
+    Id culprit;
+
+    friend bool operator==(const Check&, const Check&) = default;
   };
 
   void rewrite_block(BlockId block) override {
@@ -96,10 +98,14 @@ class CheckBounds : public Rewriter {
       failed_number_ = b.u32(0);
       failed_index_ = index;
     }
-    failed_number_ = select(all_pass_, waiting_.size(), failed_number_);
+    // The checks of an unrolled loop differ only in their index.
+    const Check kind{check.value, in.operand(check, 0).type, operand(check, 1), operand(check, 2)};
+    if (waiting_.empty() || kind != waiting_.back()) {
+      failed_number_ = select(all_pass_, waiting_.size(), failed_number_);
+      waiting_.push_back(kind);
+    }
     failed_index_ = select(all_pass_, index, failed_index_);
     all_pass_ = all_pass_ & passes;
-    waiting_.push_back({check.value, in.operand(check, 0).type, operand(check, 1), operand(check, 2)});
   }
 
   void raise_waiting() {
