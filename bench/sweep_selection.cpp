@@ -22,13 +22,14 @@ std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_
                               std::initializer_list<uint32_t> thread_bytes) {
   uint32_t item_bytes = 0;
   for (const AnySlice& stream : input.streams()) item_bytes += static_cast<uint32_t>(stream.type().size());
-  const uint32_t narrowest = std::min(row_width(input.streams()) * (input.streams().size() > 1 ? 2 : 1), 16U);
+  const uint32_t narrowest = row_width(input.streams());
   std::vector<TileShape> found;
   for (const uint32_t count : threads) {
-    for (const uint32_t width : {narrowest, 2 * narrowest}) {
+    for (const uint32_t width : {narrowest, 2 * narrowest, 4 * narrowest}) {
       for (const uint32_t bytes : thread_bytes) {
         const TileShape shape{count, bytes / (width * item_bytes), width};
-        if (shape.rows != 0 && shape.rows * width <= 64 && (found.empty() || found.back().key() != shape.key()))
+        if (shape.rows != 0 && shape.rows * width <= 64 && width <= 32 && width * item_bytes <= 128 &&
+            (found.empty() || found.back().key() != shape.key()))
           found.push_back(shape);
       }
     }
@@ -48,9 +49,10 @@ std::vector<Candidate> packs(const Packing& packing) {
   offer(chosen);
   candidates[0].name += " (chosen)";
   for (const TileShape& tile : shapes(packing.input, {256}, {64, 128, 192})) {
-    for (const uint32_t staged_rows : {0U, 1U}) offer({tile, chosen.look_back, staged_rows});
-    for (const uint32_t rounds : {1U, 2U})
-      offer({{tile.threads, tile.rows, tile.width, rounds}, chosen.look_back, 0, true});
+    for (const uint32_t staged_rows : {0U, 1U, 2U}) {
+      if (staged_rows <= tile.rows) offer({tile, chosen.look_back, staged_rows});
+    }
+    offer({{tile.threads, tile.rows, tile.width, 2}, chosen.look_back, 0, true});
   }
   for (const TileShape& tile : shapes(packing.input, {128}, {192})) offer({tile, chosen.look_back, 0});
   for (const TileShape& tile : shapes(packing.input, {512}, {128})) offer({tile, chosen.look_back, 1});
@@ -81,7 +83,7 @@ std::vector<Candidate> segment_sums(const Slice<T>& values, const AnyOperator& o
   const auto totals = Buffer<T>::uninitialized(device, offsets.size() - 1);
   std::vector<Candidate> candidates;
   for (const TileShape& step : shapes(values.untyped(), {128}, {32, 64, 128})) {
-    for (const uint32_t groups : {16U, 64U, 256U}) {
+    for (const uint32_t groups : {16U, 64U}) {
       const ShareTuning tuning{step, 2048, groups * std::max(device.info().compute_units, 1U)};
       candidates.push_back({fmt::format("{} groups a unit {}", describe(step), groups), [=] {
                               algorithms::segmented_reduce(values.untyped(), offsets.untyped(), totals,
