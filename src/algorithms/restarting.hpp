@@ -5,6 +5,16 @@
 
 namespace weft::algorithms {
 
+/// The same operator, but one whose identity cannot show in a total. The minimum of NaNs and infinity is infinity, so
+/// over floats `min` and `max` become functions, which are never given an identity.
+inline AnyOperator hiding_identity(const AnyOperator& op, Type type) {
+  Type scalar = type;
+  while (scalar.is_aggregate()) scalar = scalar.part(0);
+  if (!op.is_built_in() || !scalar.is_float() || (op.built_in() != Op::min && op.built_in() != Op::max)) return op;
+  const auto apply = [&](std::span<const Value> x) { return trace::compute(op.built_in(), x[0], x[1]); };
+  return AnyFunction({type, type}, apply, false);
+}
+
 /// Over pairs of the restarts that a stretch holds, as a count or a bool, and the total of what follows the last.
 /// `totals` never combines values from either side of a restart.
 inline Monoid restarting(const Monoid& totals, Type restarts) {

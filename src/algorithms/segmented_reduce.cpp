@@ -5,6 +5,7 @@
 
 #include "algorithms/fold.hpp"
 #include "algorithms/offsets.hpp"
+#include "algorithms/restarting.hpp"
 #include "api/kernel_cache.hpp"
 #include "weft/algorithms/segments.hpp"
 #include "weft/error.hpp"
@@ -166,7 +167,8 @@ void segmented_reduce(const Source& values, const Source& offsets, const AnySlic
 
 void detail::segmented_reduce(const AnyView& values, const AnyView& offsets, const AnySlice& totals,
                               const AnyScalar& initial, const AnyOperator& op) {
-  algorithms::segmented_reduce(values, offsets, totals, initial, op, algorithms::tune_shares(values));
+  algorithms::segmented_reduce(values, offsets, totals, initial, algorithms::hiding_identity(op, totals.type()),
+                               algorithms::tune_shares(values));
 }
 
 }  // namespace weft

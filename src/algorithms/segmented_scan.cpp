@@ -96,9 +96,10 @@ ScanTuning tune_scan_with_restarts(const Source& input, const AnySlice& output, 
 }
 
 void scan_with_restarts(std::string_view name, const Source& input, const AnySlice* bits, const AnySlice& output,
-                        const AnyScalar& initial, const AnyOperator& op, const ScanTuning& tuning) {
+                        const AnyScalar& initial, const AnyOperator& combine, const ScanTuning& tuning) {
   const bool exclusive = is_exclusive(initial);
   const Type type = output.type();
+  const AnyOperator op = hiding_identity(combine, type);
   const Sink sink(name, input, output);
   std::vector<Argument> arguments;
   sink.append_to(arguments);

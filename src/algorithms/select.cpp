@@ -2,6 +2,7 @@
 #include "weft/algorithms/select.hpp"
 
 #include "algorithms/marks.hpp"
+#include "algorithms/restarting.hpp"
 #include "weft/algorithms/runs.hpp"
 
 namespace weft::detail {
@@ -23,7 +24,7 @@ AnySlice reduce_runs(std::string_view name, const AnyView& keys, const AnyView& 
                     .rule = Packing::by_runs,
                     .input = algorithms::side_by_side(name, keys, "keys", values, "values"),
                     .outputs = {run_keys},
-                    .op = op,
+                    .op = algorithms::hiding_identity(op, totals.type()),
                     .totals = totals})
       .slice(0, 1);
 }

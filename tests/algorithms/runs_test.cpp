@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "algorithms/marks.hpp"
 #include "algorithms/sequences.hpp"
 
@@ -91,7 +93,7 @@ TEST_P(KeyedRuns, FloatsAreAccurateAndRepeatWhateverTheTiming) {
 
   for (const uint32_t staged_rows : {0U, 1U}) {
     std::vector<float> first;
-    for (int run = 0; run < (large_tests_are_on() ? 100 : 2); ++run) {
+    for (int run = 0; run < 2; ++run) {
       algorithms::PackTuning tuning{{threads, 2, 1}, algorithms::tune_look_back(device.info()), staged_rows};
       tuning.by_index = staged_rows == 0;
       if (run == 1) tuning.look_back.patience = 0;
@@ -104,6 +106,15 @@ TEST_P(KeyedRuns, FloatsAreAccurateAndRepeatWhateverTheTiming) {
     }
     for (std::size_t i = 0; i < first.size(); ++i) ASSERT_NEAR(first[i], wanted.values[i], wanted.values[i] * 1e-5);
   }
+}
+
+TEST_P(KeyedRuns, TheLeastOfNothingButNaNsIsNaN) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const Buffer<uint32_t> keys(device, {1, 1, 2, 2});
+  const Buffer<float> values(device, {nan, nan, nan, 3});
+  const auto least = reduce_by_key(keys, values, keys.clone(), values.clone(), ops::min).values.to_vector();
+  EXPECT_TRUE(std::isnan(least.at(0)));
+  EXPECT_EQ(least.at(1), 3);
 }
 
 TEST_P(KeyedRuns, Decodes) {

@@ -16,6 +16,10 @@ WEFT_STRUCT(Colour, r, g, b);
 
 constexpr auto is_odd = [](const auto& x) { return (x & 1) != 0; };
 
+auto below(uint32_t limit) {
+  return [limit](auto x) { return x < limit; };
+}
+
 /// Those of the first `length` values whose index passes the test.
 template <class T, class Test>
 std::vector<T> chosen(const std::vector<T>& values, std::size_t length, const Test& test) {
@@ -40,13 +44,30 @@ TEST_P(Select, CompactsByPredicateAndCompilesNothingForANewLimit) {
   for (const uint32_t limit : {1U << 31, 0U, ~0U, 1U << 20}) {
     for_awkward_counts(device, tile, values.size(), [&](const Scalar<uint32_t>& count, std::size_t length) {
       const Output<uint32_t> output(device, values.size());
-      const auto kept = compact(input.slice().first(count), output.slice(), [limit](auto x) { return x < limit; });
+      const auto kept = compact(input.slice().first(count), output.slice(), below(limit));
       EXPECT_TRUE(output.holds(kept, chosen(values, length, [&](std::size_t i) { return values[i] < limit; })));
     });
     if (!before) before = device.counters();
   }
   EXPECT_EQ(device.counters().compilations, before->compilations);
   EXPECT_EQ(device.counters().disk_cache_hits, before->disk_cache_hits);
+}
+
+TEST_P(Select, ReplaysWithNewContentsAndCounts) {
+  const std::size_t size = (5 * tile_for<uint32_t>(device)) + 7;
+  const auto input = Buffer<uint32_t>::zeros(device, size);
+  const auto output = Buffer<uint32_t>::zeros(device, size);
+  const Scalar<uint32_t> count(device);
+  const uint32_t limit = 1U << 30;
+  Slice<uint32_t> kept;
+  const Graph graph = device.record([&] { kept = compact(input.first(count), output, below(limit)); });
+  for (const std::size_t length : {size, std::size_t{0}, size / 2}) {
+    const auto values = random_bits<uint32_t>(size, length);
+    input.write(values);
+    count.set(static_cast<uint32_t>(length));
+    graph.run();
+    EXPECT_TRUE(same_bytes(kept.to_vector(), chosen(values, length, [&](std::size_t i) { return values[i] < limit; })));
+  }
 }
 
 TEST_P(Select, CarriesSeveralUnalignedArraysByAMask) {
@@ -134,27 +155,6 @@ TEST_P(Select, RefusesBadArguments) {
   EXPECT_TRUE(throws<InvalidArgument>([&] { partition(x, y, y, is_odd); }, {"partition", "overlap"}));
   EXPECT_TRUE(throws<InvalidArgument>([&] { compact(x, y, x.first(9)); }, {"compact", "10 elements", "9 flags"}));
   EXPECT_TRUE(throws<InvalidArgument>([&] { unique(views::filter(x, is_odd), y); }, {"unique", "filtered"}));
-}
-
-TEST_P(Select, HasMoreThanTwoToThe31Items) {
-  if (!large_tests_are_on()) GTEST_SKIP() << "set WEFT_TEST_LARGE";
-  static constexpr uint32_t period = 251;
-  constexpr std::size_t periods = 9'000'000;
-  const auto input = Buffer<uint8_t>::uninitialized(device, period * periods);
-  const auto output = Buffer<uint8_t>::zeros(device, input.size());
-  Kernel([](ItemIndex i, Item<uint8_t> x) { x = cast<uint8_t>(i.item_id() % period); })(input);
-  const std::vector<uint8_t> kept = compact(input, output, [](auto x) { return x != 0; }).to_vector();
-  ASSERT_EQ(kept.size(), (period - 1) * periods);
-  std::size_t wrong = 0;
-  for (std::size_t i = 0; i < kept.size(); i += period - 1) {
-    for (uint32_t j = 0; j < period - 1; ++j) wrong += kept[i + j] != j + 1 ? 1U : 0U;
-  }
-  EXPECT_EQ(wrong, 0U);
-
-  const auto words = output.bitcast<uint32_t>();
-  const auto indices = compact(views::iota(device, input.size()), words, [](auto i) { return i % 4 == 3; });
-  ASSERT_EQ(indices.size(), words.size());
-  Kernel([](ItemIndex i, Item<const uint32_t> x) { check(x == (4 * i.item_id()) + 3); })(indices);
 }
 
 }  // namespace

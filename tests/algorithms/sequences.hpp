@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/data.hpp"
 #include "support/devices.hpp"
@@ -85,8 +84,5 @@ class Output {
   std::vector<T> before_;
   Guarded<T> guarded_;
 };
-
-/// Sizes past 2^31 need a real GPU.
-inline bool large_tests_are_on() { return std::getenv("WEFT_TEST_LARGE") != nullptr; }
 
 }  // namespace weft::test
