@@ -102,7 +102,7 @@ struct Partition {
   static void measure(Run& run) {
     Selection<T> s(run, run.input<T>(run.size));
     const auto rest = run.output<T>(run.size);
-    run.result.bytes -= static_cast<double>(run.size * sizeof(T) / 2);
+    run.result.bytes -= static_cast<double>(run.size * sizeof(T)) / 2;
     // CUB puts the rest at the end of its one output, backwards.
     const auto check_rest = [&] {
       for_each_kept(run.size, std::not_fn(s.odd_items()), [&](std::size_t i, std::size_t rank) {

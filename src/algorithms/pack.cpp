@@ -12,11 +12,12 @@ namespace {
 
 /// One thread's share of a row.
 struct Row {
-  Value marks;  ///< A bit for each item.
+  Value marks;   ///< A bit for each item.
+  Value exists;  ///< The same, for those before the end.
   std::vector<Value> elements = {};
-  std::vector<Value> summands = {};  ///< Empty without an operator.
-  Value before = {};                 ///< The subgroup's progress up to these items.
-  Value marked_after = {};           ///< The subgroup's count at the end of the whole row.
+  std::vector<Value> companions = {};  ///< Empty without an operator.
+  Value before = {};                   ///< The subgroup's progress up to these items.
+  Value marked_after = {};             ///< The subgroup's count at the end of the whole row.
 
   Val<bool> is_marked(std::size_t i) const { return (Count(marks) & (1U << i)) != 0; }
 };
@@ -82,30 +83,32 @@ class PackKernel {
       indices.push_back(untyped((tile * shape_.items()) + (whole ? offset(i) : min(offset(i), remaining(tile) - 1))));
     const std::vector<Marked> items = marker_.read(indices, width, whole);
 
-    std::vector<Row> rows(count, {.marks = untyped(0U)});
+    std::vector<Row> rows(count, {.marks = untyped(0U), .exists = untyped(0U)});
     for (std::uint32_t i = 0; i < count * width; ++i) {
       Row& row = rows[i / width];
       const Val<bool> exists = whole ? Val<bool>(true) : offset(i) < remaining(tile);
       row.marks = untyped(Count(row.marks) | weft::select(exists & Val<bool>(items[i].mark), 1U << (i % width), 0U));
+      row.exists = untyped(Count(row.exists) | weft::select(exists, 1U << (i % width), 0U));
       row.elements.push_back(items[i].element);
-      if (totals_) row.summands.push_back(totals_->lift(items[i].companion, untyped(exists)));
+      if (totals_) row.companions.push_back(items[i].companion);
     }
     return rows;
   }
 
   std::vector<Row> read(const Count& tile, const Count& first, std::uint32_t count) const {
-    std::vector<Row> rows(count, {.marks = untyped(0U)});
+    std::vector<Row> rows(count, {.marks = untyped(0U), .exists = untyped(0U)});
     for (Row& row : rows) {
       row.elements.assign(shape_.width, trace::zero(element_));
-      if (totals_) row.summands.assign(shape_.width, totals_->identity());
+      if (totals_) row.companions.assign(shape_.width, totals_->lower(totals_->identity()));
     }
     std::vector<Place> held;
     const auto for_each_value = [&](const auto& visit) {
       std::size_t i = 0;
       for (Row& row : rows) {
         visit(row.marks, i++);
+        visit(row.exists, i++);
         for (Value& value : row.elements) visit(value, i++);
-        for (Value& value : row.summands) visit(value, i++);
+        for (Value& value : row.companions) visit(value, i++);
       }
     };
     for_each_value([&](Value value, std::size_t) { held.push_back(trace::variable(value)); });
@@ -121,7 +124,9 @@ class PackKernel {
   /// Calls `visit(i, total)` with each item's total since the last mark, starting from `open`. Gives what is then open.
   Value run_through(const Row& row, Value open, FunctionRef<void(std::uint32_t, Value)> visit) const {
     for (std::uint32_t i = 0; i < shape_.width; ++i) {
-      const Value total = (*totals_)(open, row.summands[i]);
+      // Items past the end follow the last mark, so they reach no result. Only a user's operator could notice them.
+      const Value exists = totals_->is_lifted() ? untyped((Count(row.exists) & (1U << i)) != 0) : Value();
+      const Value total = (*totals_)(open, totals_->lift(row.companions[i], exists));
       visit(i, totals_->lower(total));
       open = select(row.is_marked(i), totals_->identity(), total);
     }
