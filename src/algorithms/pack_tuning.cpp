@@ -53,7 +53,7 @@ PackTuning tune_pack(const Packing& packing) {
 
   const std::uint32_t width = std::bit_floor(std::clamp(32 / bytes, 1U, 8U));
   if (path != AlgorithmPath::tuned) return fitted(packing, {{256, 2, std::min(width, 4U)}, look_back, 1, by_index});
-  // Values that are computed, not read, take no registers while the tile waits.
+  // The ones that run-length encoding adds up take no registers while the tile waits.
   const bool holds_values = packing.op && packing.input.streams().size() > 1;
   const auto words =
       static_cast<std::uint32_t>(((holds_values ? packing.input.type() : packing.element()).size() + 3) / 4);
