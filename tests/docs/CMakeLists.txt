@@ -1,6 +1,5 @@
 # Compiles and runs every C++ example in the README and in docs/.
 
-find_package(Python3 REQUIRED)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 
 if(NOT WEFT_HOST)
@@ -11,8 +10,9 @@ add_executable(test-docs)
 weft_configure(test-docs)
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
-  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${page} extract.py VERBATIM
-                     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${page} ${name}.cpp)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${page} extract.awk VERBATIM
+                     COMMAND awk -v name=${name} -v output=${name}.cpp -f ${CMAKE_CURRENT_SOURCE_DIR}/extract.awk
+                             ${page})
   target_sources(test-docs PRIVATE ${name}.cpp)
 endforeach()
 
