@@ -28,6 +28,11 @@ if(TBB_FOUND)
   endif()
 endif()
 
+find_package(hwy QUIET)
+if(hwy_FOUND)
+  weft_peer_module(vqsort host hwy::hwy_contrib)
+endif()
+
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
