@@ -27,23 +27,38 @@ inline double time_of(const Device& device, const Candidate& candidate, int call
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
-/// Compiles them on all cores, and prints them from the fastest to the slowest.
-inline void rank(const Device& device, std::string_view title, std::vector<Candidate> candidates) {
+/// Ways to do one job.
+struct Contest {
+  std::string title;
+  std::vector<Candidate> candidates;
+};
+
+/// Compiles all candidates on all cores, and prints each contest's from the fastest to the slowest.
+inline void rank(const Device& device, std::vector<Contest> contests) {
+  std::vector<const Candidate*> all;
+  for (const Contest& contest : contests) {
+    for (const Candidate& candidate : contest.candidates) all.push_back(&candidate);
+  }
+  if (all.empty()) return;
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> compilers(std::thread::hardware_concurrency());
   for (std::future<void>& compiler : compilers) {
     compiler = std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < candidates.size(); i = next++) candidates[i].run();
+      for (std::size_t i = next++; i < all.size(); i = next++) all[i]->run();
     });
   }
   for (std::future<void>& compiler : compilers) compiler.get();
 
-  for (double warm = 0; warm < 400'000;) warm += 10 * time_of(device, candidates[0], 10);
-  for (Candidate& candidate : candidates)
-    candidate.microseconds = std::min(time_of(device, candidate, 10), time_of(device, candidate, 10));
-  std::ranges::sort(candidates, {}, &Candidate::microseconds);
-  fmt::print("{}\n", title);
-  for (const Candidate& candidate : candidates) fmt::print("{:10.1f} us  {}\n", candidate.microseconds, candidate.name);
+  constexpr int calls = 4;
+  for (double warm = 0; warm < 400'000;) warm += calls * time_of(device, *all[0], calls);
+  for (auto& [title, candidates] : contests) {
+    for (Candidate& candidate : candidates)
+      candidate.microseconds = std::min(time_of(device, candidate, calls), time_of(device, candidate, calls));
+    std::ranges::sort(candidates, {}, &Candidate::microseconds);
+    fmt::print("{}\n", title);
+    for (const Candidate& each : candidates) fmt::print("{:10.1f} us  {}\n", each.microseconds, each.name);
+    std::fflush(stdout);
+  }
 }
 
 }  // namespace weft::bench

@@ -23,6 +23,7 @@ struct Options {
   std::uint64_t seed = 1;
   bool list = false;
   bool no_peers = false;
+  bool quick = false;
   bool smoke_test = false;
 };
 

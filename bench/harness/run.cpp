@@ -99,10 +99,12 @@ void check_results(Side& side, const std::vector<AnyArray>& arrays, const Work& 
   work.check();
 }
 
-double time_and_check(Side& side, const std::vector<AnyArray>& arrays, const Work& work, Timing timing, bool roughly) {
+double time_and_check(Side& side, const std::vector<AnyArray>& arrays, const Work& work, Timing timing,
+                      const Options& options) {
   spoil_outputs(side, arrays);
   const auto wait = [&] { side.wait(); };
-  const double time = (roughly ? rough_time : median_time)({timing, work.call, wait});
+  const Timed timed{timing, work.call, wait};
+  const double time = options.smoke_test ? rough_time(timed) : median_time(timed, options.quick ? 10 : 1);
   check_results(side, arrays, work);
   return time;
 }
@@ -142,7 +144,7 @@ void Run::measure(const Work& work) {
   result.size = size;
   WeftSide side(device, arrays_);
   write_inputs(side, arrays_);
-  result.time = time_and_check(side, arrays_, work, row_.timing, bench_.options.smoke_test);
+  result.time = time_and_check(side, arrays_, work, row_.timing, bench_.options);
   checking_peer = true;
   measure_peers(work);
 }
@@ -180,8 +182,7 @@ void Run::measure_peers(const Work& work) {
   for (auto next = by_time.begin(); next != by_time.end() && result.peer.empty(); ++next) {
     const Contender& best = next->second;
     attempt(best.form.name, [&] {
-      result.peer_time =
-          time_and_check(*best.side, arrays_, {best.form.call, work.check}, row_.timing, bench_.options.smoke_test);
+      result.peer_time = time_and_check(*best.side, arrays_, {best.form.call, work.check}, row_.timing, bench_.options);
       result.peer = best.form.name;
     });
   }

@@ -46,19 +46,20 @@ Microseconds sample(const Timed& work, Microseconds length, std::size_t& calls) 
 
 }  // namespace
 
-double median_time(const Timed& work) {
+double median_time(const Timed& work, double haste) {
   time_calls(work, 1);  // Compiles.
   if (work.timing == Timing::cold) {
     std::this_thread::sleep_for(idle);
     return time_calls(work, 1).count();
   }
+  const Microseconds length = sample_length / haste;
   std::size_t calls = 1;
   Microseconds last{};
-  for (const Clock::time_point start = Clock::now(); Clock::now() - start < warm_up;)
-    last = sample(work, sample_length, calls);
+  for (const Clock::time_point start = Clock::now(); Clock::now() - start < warm_up / haste;)
+    last = sample(work, length, calls);
 
-  std::vector<Microseconds> samples(last > 2 * sample_length ? 3 : 7);
-  for (Microseconds& time : samples) time = sample(work, sample_length, calls);
+  std::vector<Microseconds> samples(last > 2 * length ? 3 : 7);
+  for (Microseconds& time : samples) time = sample(work, length, calls);
   std::ranges::sort(samples);
   return samples[samples.size() / 2].count();
 }

@@ -20,8 +20,8 @@ struct Timed {
   FunctionRef<void()> wait;
 };
 
-/// Microseconds a call: the median of several samples, after a warm-up.
-double median_time(const Timed& work);
+/// Microseconds a call: the median of several samples, after a warm-up. `haste` divides the length of each.
+double median_time(const Timed& work, double haste = 1);
 /// Microseconds a call, from a few calls: enough to choose among a peer's forms.
 double rough_time(const Timed& work);
 

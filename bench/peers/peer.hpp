@@ -19,7 +19,7 @@ class Platform {
   /// Whether it can run on the same hardware as Weft's device. Comes before any other call.
   virtual bool open(const std::string& device_name, bool is_cpu) = 0;
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
-  /// Either side may be ordinary memory.
+  /// Between ordinary memory and what `allocate` gave, either way.
   virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
   virtual void fill(void* to, int byte, std::size_t bytes) = 0;
   virtual void wait() = 0;

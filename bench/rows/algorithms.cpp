@@ -24,16 +24,6 @@ Array<T> random_input(Run& run) {
   return run.input<T>(run.size);
 }
 
-/// A lambda, which to Weft may have no identity and may not commute.
-template <class T>
-auto add_by_lambda() {
-  if constexpr (is_triple<T>) {
-    return add_on_device<T>();
-  } else {
-    return [](Val<T> a, Val<T> b) { return a + b; };
-  }
-}
-
 template <class T>
 void sum_row(Run& run) {
   const auto input = run.input<T>(run.size);

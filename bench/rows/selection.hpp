@@ -32,6 +32,16 @@ auto add_on_device() {
   }
 }
 
+/// A lambda, which to Weft may have no identity and may not commute.
+template <class T>
+auto add_by_lambda() {
+  if constexpr (is_triple<T>) {
+    return add_on_device<T>();
+  } else {
+    return [](Val<T> a, Val<T> b) { return a + b; };
+  }
+}
+
 /// A number as an element.
 template <class T>
 T element_from(std::uint64_t number) {

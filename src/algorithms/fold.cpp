@@ -4,15 +4,33 @@
 
 namespace weft::algorithms {
 
+void Fold::with_items(const Tile& tile, Use use) const {
+  const auto use_as_read = [&](const Tile& part) {
+    std::vector<Value> items = part.read(read, monoid.identity());
+    use(items, monoid, [](Value value) { return value; });
+  };
+  if (!is_dense || !monoid.is_lifted()) {
+    use_as_read(tile);
+    return;
+  }
+  if_(tile.is_full(), [&] {
+    std::vector<Value> items = tile.known_full(true).read(read, monoid.identity());
+    for (Value& item : items) item = monoid.lower(item);
+    use(items, monoid.unlifted(), [&](Value element) { return monoid.lift(element); });
+  }).else_([&] { use_as_read(tile.known_full(false)); });
+}
+
 Value Fold::subgroup_total(const Tile& tile) const {
   if (monoid.is_commutative()) return monoid.subgroup_reduce(tile.own_total(read, monoid));
+  const std::uint32_t width = tile.shape().width;
   const Place total = trace::variable(monoid.identity());
   tile.for_each_round([&](const Tile& round) {
-    const std::vector<Value> items = round.read(read, monoid.identity());
-    for (auto row = items.begin(); row != items.end(); row += round.shape().width) {
-      total.store(
-          monoid(total.load(), monoid.subgroup_reduce(reduce_pairwise({row, row + round.shape().width}, monoid))));
-    }
+    with_items(round, [&](std::vector<Value>& items, const Operator& op, FunctionRef<Value(Value)> lift) {
+      std::vector<Value> rows;
+      for (auto row = items.begin(); row != items.end(); row += width)
+        rows.push_back(subgroup_fold(reduce_pairwise({row, row + width}, op), op));
+      total.store(monoid(total.load(), lift(reduce_pairwise(rows, op))));
+    });
   });
   return total.load();
 }

@@ -18,6 +18,13 @@ struct Fold {
   std::function<void(Value total)> finish = {};
   /// Of a scan.
   std::function<void(const Count& index, Value prefix)> write = {};
+  /// Promises that `read` never gives a lifted monoid's identity. Full tiles then do without the flags.
+  bool is_dense = false;
+
+  /// Calls `use(items, op, lift)` on this thread's items of a tile of one round, in one branch or in each of two.
+  /// They are either the monoid's values or bare elements; `lift` makes the monoid's value of one.
+  using Use = FunctionRef<void(std::vector<Value>&, const Operator&, FunctionRef<Value(Value)>)>;
+  void with_items(const Tile& tile, Use use) const;
 
   /// Of the tile's items that this subgroup holds. Each of its threads gets it.
   Value subgroup_total(const Tile& tile) const;

@@ -46,6 +46,11 @@ Value subgroup_inclusive_scan(Value value, const Operator& op) {
   return scan_by_shuffles(value, op, Thread().subgroup_threads());
 }
 
+Value subgroup_fold(Value value, const Operator& op) {
+  if (op.is_built_in()) return trace::subgroup_collective(Collective::reduce, op.built_in(), value);
+  return trace::shuffle(subgroup_inclusive_scan(value, op), untyped(Thread().subgroup_threads() - 1));
+}
+
 AcrossSubgroups scan_across_subgroups(Value total, const Operator& op, Where where) {
   const Thread t;
   const Count count = t.subgroups();

@@ -14,6 +14,9 @@ inline Value select(const Val<bool>& condition, Value a, Value b) {
 /// All threads of the subgroup must be active.
 Value subgroup_inclusive_scan(Value value, const Operator& op);
 
+/// The same, but each thread gets the total.
+Value subgroup_fold(Value value, const Operator& op);
+
 struct AcrossSubgroups {
   Value before;  ///< The totals of the earlier subgroups; unspecified in the first.
   Value total;   ///< Of the group.

@@ -36,7 +36,8 @@ Monoid::Monoid(const AnyOperator& op, Type element)
     : type_(type_for(op, element)), exact_(!has_floats(type_)), lifted_(!op.is_built_in()) {
   if (lifted_) {
     identity_ = trace::zero(type_);
-    combine_ = [function = Callable(op.function())](Value a, Value b) { return combine_lifted(function, a, b); };
+    function_ = Callable(op.function());
+    combine_ = [function = function_](Value a, Value b) { return combine_lifted(function, a, b); };
     return;
   }
   built_in_ = op.built_in();
@@ -57,14 +58,16 @@ Monoid::operator Operator() const {
   return {this, [](const void* self, Value a, Value b) { return (*static_cast<const Monoid*>(self))(a, b); }};
 }
 
+Operator Monoid::unlifted() const {
+  return {&function_,
+          [](const void* function, Value a, Value b) { return (*static_cast<const Callable*>(function))(a, b); }};
+}
+
 Value Monoid::lift(Value element, Value keep) const {
   if (lifted_) return tuple({element, keep.empty() ? untyped(true) : keep});
   return keep.empty() ? element : select(Val<bool>(keep), element, identity_);
 }
 
-Value Monoid::subgroup_reduce(Value value) const {
-  if (built_in_) return trace::subgroup_collective(Collective::reduce, *built_in_, value);
-  return trace::shuffle(subgroup_inclusive_scan(value, *this), untyped(Thread().subgroup_threads() - 1));
-}
+Value Monoid::subgroup_reduce(Value value) const { return subgroup_fold(value, *this); }
 
 }  // namespace weft::algorithms

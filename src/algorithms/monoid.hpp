@@ -42,6 +42,9 @@ class Monoid {
   /// Back again. A lifted identity gives an unspecified element.
   Value lower(Value value) const { return lifted_ ? value.part(0) : value; }
 
+  /// Of a lifted monoid: the operator itself, over elements. It refers to this monoid.
+  Operator unlifted() const;
+
   /// In the order of the threads, all of which must be active. Each gets the result.
   Value subgroup_reduce(Value value) const;
 
@@ -49,6 +52,7 @@ class Monoid {
   Type type_;
   Value identity_;
   Combine combine_;
+  Callable function_;
   std::optional<Op> built_in_;
   bool commutative_ = false;
   bool exact_ = false;

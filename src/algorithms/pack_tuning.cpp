@@ -1,4 +1,4 @@
-// The shapes that packings run in. `weft-sweep-selection` finds these numbers.
+// The shapes that packings run in. `weft-sweep-algorithms` finds these numbers.
 #include <algorithm>
 #include <bit>
 

@@ -64,25 +64,6 @@ AnySlice group_totals(const FoldPlan& plan, const TileShape& shape, const Grid& 
   return totals;
 }
 
-AnySlice reduce_converted(std::string_view name, const Source& input, Type type, const AnyScalar& initial,
-                          const AnyOperator& op, const ReduceTuning& tuning) {
-  AnySlice result = AnyBuffer::uninitialized(input.device(), type, 1);
-  std::vector<Argument> arguments{result};
-  input.append_to(arguments);
-  op.append_to(arguments);
-  if (initial.type() != Type::none) arguments.push_back(initial.argument());
-  const auto declare = [&] {
-    const Place output = trace::parameter(ParameterKind::global, type, true);
-    const Reader reader(input);
-    const Monoid monoid(op, type);
-    return Fold{monoid, reader.length(), lifting_into(monoid, type, reader), declare_initial(monoid, initial),
-                [=](Value total) { output.element(untyped(0U)).store(monoid.lower(total)); }};
-  };
-  const std::uint64_t key = key_of({input.key(), type.hash(), op.key(), initial.type().hash()});
-  reduce({name, key, input, Monoid::type_for(op, type), arguments, declare}, tuning);
-  return result;
-}
-
 }  // namespace
 
 std::vector<Argument> arguments_with(const FoldPlan& plan, const AnySlice& last) {
@@ -127,20 +108,39 @@ void reduce(const FoldPlan& plan, const ReduceTuning& tuning) {
   }).launch(grid_of(plan, shape, 1), arguments_with(plan, totals));
 }
 
-AnySlice sum(const Source& input, Type accumulator, const ReduceTuning& tuning) {
-  return reduce_converted("sum", input, accumulator, {}, Op::add, tuning);
+AnySlice reduce(std::string_view name, const Source& input, Type type, const AnyScalar& initial, const AnyOperator& op,
+                const ReduceTuning& tuning) {
+  AnySlice result = AnyBuffer::uninitialized(input.device(), type, 1);
+  std::vector<Argument> arguments{result};
+  input.append_to(arguments);
+  op.append_to(arguments);
+  if (initial.type() != Type::none) arguments.push_back(initial.argument());
+  const auto declare = [&] {
+    const Place output = trace::parameter(ParameterKind::global, type, true);
+    const Reader reader(input);
+    const Monoid monoid(op, type);
+    return Fold{.monoid = monoid,
+                .length = reader.length(),
+                .read = lifting_into(monoid, type, reader),
+                .initial = declare_initial(monoid, initial),
+                .finish = [=](Value total) { output.element(untyped(0U)).store(monoid.lower(total)); },
+                .is_dense = !input.is_filtered()};
+  };
+  const std::uint64_t key = key_of({input.key(), type.hash(), op.key(), initial.type().hash()});
+  reduce({name, key, input, Monoid::type_for(op, type), arguments, declare}, tuning);
+  return result;
 }
 
 }  // namespace algorithms
 
 AnySlice detail::sum(const AnyView& input, Type accumulator) {
   if (!input.type().is_scalar()) throw InvalidArgument(fmt::format("sum: {} is not a number", input.type().name()));
-  return algorithms::sum(input, accumulator, algorithms::tune_reduce(input));
+  return algorithms::reduce("sum", input, accumulator, {}, Op::add, algorithms::tune_reduce(input));
 }
 
 AnySlice detail::reduce(const AnyView& input, const AnyScalar& initial, const AnyOperator& op) {
-  return algorithms::reduce_converted("reduce", input, input.type(), initial, op,
-                                      algorithms::tune_reduce(input, op.is_built_in()));
+  return algorithms::reduce("reduce", input, input.type(), initial, op,
+                            algorithms::tune_reduce(input, op.is_built_in()));
 }
 
 }  // namespace weft

@@ -18,7 +18,8 @@ Fold over_totals(const Fold& fold, const TileShape& shape);
 /// The arguments of a plan, and one more.
 std::vector<Argument> arguments_with(const FoldPlan& plan, const AnySlice& last);
 
-/// Sums the elements, each converted to `accumulator`.
-AnySlice sum(const Source& input, Type accumulator, const ReduceTuning& tuning);
+/// The public sum and reduction, with a tuning chosen. Each element is converted to `type`.
+AnySlice reduce(std::string_view name, const Source& input, Type type, const AnyScalar& initial, const AnyOperator& op,
+                const ReduceTuning& tuning);
 
 }  // namespace weft::algorithms

@@ -41,25 +41,25 @@ class ScanKernel {
   }
 
  private:
+  /// This thread's items, and its subgroup's total.
+  struct Held {
+    std::vector<Value> items;
+    Value total;
+  };
+
   void scan_in_registers(const Count& number) const {
     const Tile tile = tile_at(number);
-    std::vector<Value> items = tile.read(fold_.read, op_.identity());
     // Where order does not matter, the total is cheap to find first. Scanning only after the wait then publishes it
     // sooner.
     const bool scans_late = op_.is_commutative();
-    const Value own =
-        scans_late ? op_.subgroup_reduce(add_rows(op_.identity(), items)) : scan_rows(items, op_.identity());
+    auto [items, own] = scans_late ? read_and_add(tile) : read_and_scan(tile);
     const AcrossSubgroups subgroups = scan_across_subgroups(own, op_);
     const Value before = before_tile(number, subgroups.total, [&](const Count& late) { return total_by_rows(late); });
     finish(number, before, subgroups.total);
 
     const Value start = Operator(op_).apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
-    if (scans_late) {
-      scan_rows(items, start);
-    } else {
-      for (Value& value : items) value = op_(start, value);
-    }
-    write(tile, items);
+    if (scans_late) scan_rows(items, start, op_);
+    write(tile, items, scans_late ? Value() : start);
   }
 
   /// For a group of one subgroup. It reads the tile twice, the second time from its cache.
@@ -70,14 +70,33 @@ class ScanKernel {
     const Value before = before_tile(number, look_back_ ? total(number) : op_.identity(), total);
     const Place carry = trace::variable(op_.identity());
     tile_at(number).for_each_round([&](const Tile& round) {
-      std::vector<Value> items = round.read(fold_.read, op_.identity());
-      const Value so_far = carry.load();
-      carry.store(op_(so_far, scan_rows(items, op_.identity())));
-      const Value start = op_(before, so_far);
-      for (Value& value : items) value = op_(start, value);
-      write(round, items);
+      const auto [items, own] = read_and_scan(round);
+      write(round, items, op_(before, carry.load()));
+      carry.store(op_(carry.load(), own));
     });
     finish(number, before, carry.load());
+  }
+
+  Held read_and_add(const Tile& tile) const {
+    const std::vector<Value> items = tile.read(fold_.read, op_.identity());
+    return {items, op_.subgroup_reduce(add_rows(op_.identity(), items))};
+  }
+
+  /// The items are prefixes within the subgroup. Those past the end mean nothing.
+  Held read_and_scan(const Tile& tile) const {
+    std::vector<Place> held(std::size_t{shape_.rows} * shape_.width);
+    for (Place& place : held) place = trace::variable(op_.identity());
+    const Place total = trace::variable(op_.identity());
+    fold_.with_items(tile, [&](std::vector<Value>& items, const Operator& op, FunctionRef<Value(Value)> lift) {
+      total.store(lift(scan_rows(items, {}, op)));
+      for (std::size_t i = 0; i < held.size(); ++i) held[i].store(lift(items[i]));
+    });
+    Held result{{}, total.load()};
+    for (const Place place : held)
+      result.items.push_back(fold_.is_dense ? op_.lift(op_.lower(place.load())) : place.load());
+    if (kind_ == Collective::exclusive_scan)
+      result.items[0] = select(t_.subgroup_thread_id() != 0, result.items[0], op_.identity());
+    return result;
   }
 
   /// The initial value is part of it.
@@ -96,8 +115,11 @@ class ScanKernel {
     if_(is_last & (t_.thread_id() == 0), [&] { fold_.finish(op_(before, total)); });
   }
 
-  void write(const Tile& tile, const std::vector<Value>& items) const {
-    tile.for_each([&](std::size_t i, const Count& index) { fold_.write(index, items[i]); });
+  /// Puts `start` before each item, unless it is empty.
+  void write(const Tile& tile, const std::vector<Value>& items, Value start) const {
+    tile.for_each([&](std::size_t i, const Count& index) {
+      fold_.write(index, start.empty() ? items[i] : op_(start, items[i]));
+    });
   }
 
   Tile tile_at(const Count& number) const { return {shape_, number, fold_.length}; }
@@ -109,24 +131,28 @@ class ScanKernel {
     return sum;
   }
 
-  /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to.
-  Value scan_rows(std::vector<Value>& items, Value carry) const {
+  /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to. With an empty carry, the
+  /// subgroup's first exclusive prefix means nothing.
+  Value scan_rows(std::vector<Value>& items, Value carry, const Operator& op) const {
     const std::size_t width = shape_.width;
     const Count lane = t_.subgroup_thread_id();
     for (std::size_t first = 0; first < items.size(); first += width) {
       const std::span<Value> own = std::span(items).subspan(first, width);
       Value sum = own[0];
-      for (Value& value : own.subspan(1)) value = sum = op_(sum, value);
-      const Value lanes = subgroup_inclusive_scan(sum, op_);
-      const Value start = Operator(op_).apply_if(lane != 0, carry, trace::shuffle(lanes, untyped(lane - 1)), carry);
+      for (Value& value : own.subspan(1)) value = sum = op(sum, value);
+      const Value lanes = subgroup_inclusive_scan(sum, op);
+      const Value earlier = trace::shuffle(lanes, untyped(lane - 1));
+      const Value start = carry.empty() ? earlier : op.apply_if(lane != 0, carry, earlier, carry);
+      const auto started = [&](Value x) { return carry.empty() ? op.apply_if(lane != 0, start, x, x) : op(start, x); };
       for (std::size_t i = width; i-- > 0;) {
         if (kind_ == Collective::inclusive_scan) {
-          own[i] = op_(start, own[i]);
+          own[i] = started(own[i]);
         } else {
-          own[i] = i == 0 ? start : op_(start, own[i - 1]);
+          own[i] = i == 0 ? start : started(own[i - 1]);
         }
       }
-      carry = op_(carry, trace::shuffle(lanes, untyped(t_.subgroup_threads() - 1)));
+      const Value row = trace::shuffle(lanes, untyped(t_.subgroup_threads() - 1));
+      carry = carry.empty() ? row : op(carry, row);
     }
     return carry;
   }
@@ -137,7 +163,7 @@ class ScanKernel {
     const Place own = trace::variable(op_.identity());
     for_(0, shape_.rows, [&](const Count& row) {
       std::vector<Value> items = tile.read_rows(row, 1, fold_.read, op_.identity());
-      own.store(op_.is_commutative() ? add_rows(own.load(), items) : scan_rows(items, own.load()));
+      own.store(op_.is_commutative() ? add_rows(own.load(), items) : scan_rows(items, own.load(), op_));
     });
     return scan_across_subgroups(op_.is_commutative() ? op_.subgroup_reduce(own.load()) : own.load(), op_).total;
   }
@@ -216,13 +242,16 @@ Scanned scan(Collective kind, const Source& input, const AnySlice& output, const
     const Sink::Ends ends = sink.declare();
     const Monoid monoid(op, accumulator);
     const auto lower = [=](Value value) { return convert_to(type, monoid.lower(value)); };
-    return Fold{
-        monoid,
-        ends.length,
-        lifting_into(monoid, accumulator, ends.input),
-        declare_initial(monoid, initial),
-        [=](Value all) { result.store(lower(all)); },
-        [=, to = ends.output](const Count& index, Value prefix) { to.element(untyped(index)).store(lower(prefix)); }};
+    const auto write = [=, to = ends.output](const Count& index, Value prefix) {
+      to.element(untyped(index)).store(lower(prefix));
+    };
+    return Fold{.monoid = monoid,
+                .length = ends.length,
+                .read = lifting_into(monoid, accumulator, ends.input),
+                .initial = declare_initial(monoid, initial),
+                .finish = [=](Value all) { result.store(lower(all)); },
+                .write = write,
+                .is_dense = true};
   };
   const std::uint64_t key = key_of({sink.key(), op.key(), initial.type().hash()});
   return {total, scan(kind, {name_of(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare}, tuning,

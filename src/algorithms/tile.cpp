@@ -27,6 +27,12 @@ void require_countable(std::string_view algorithm, const AnySlice& slice) {
 Tile::Tile(const TileShape& shape, const Count& number, const Count& size)
     : shape_(shape), start_(number * shape.items()), remaining_(size - min(start_, size)) {}
 
+Tile Tile::known_full(bool full) const {
+  Tile tile = *this;
+  tile.full_ = full;
+  return tile;
+}
+
 void Tile::for_each_round(FunctionRef<void(const Tile&)> visit) const {
   if (shape_.rounds == 1) {
     visit(*this);
@@ -55,7 +61,7 @@ void Tile::visit_rows(const Count& first, std::uint32_t rows,
   const Count own = (((t.subgroup_id() * shape_.rows) + first) * row_items) + (t.subgroup_thread_id() * shape_.width);
   const auto offset = [&](std::uint32_t i) { return own + (row_items * (i / shape_.width)) + (i % shape_.width); };
   const std::uint32_t count = rows * shape_.width;
-  if_(remaining_ >= shape_.items(), [&] {
+  if_(full_ ? Val<bool>(*full_) : is_full(), [&] {
     std::vector<Value> indices(count);
     for (std::uint32_t i = 0; i < count; ++i) indices[i] = untyped(start_ + offset(i));
     visit(0, indices);

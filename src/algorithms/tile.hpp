@@ -40,6 +40,9 @@ class Tile {
   Tile(const TileShape& shape, const Count& number, const Count& size);
 
   const TileShape& shape() const { return shape_; }
+  Val<bool> is_full() const { return remaining_ >= shape_.items(); }
+  /// The same tile, for use in a branch on `is_full`, with no code for the other case.
+  Tile known_full(bool full) const;
 
   /// Calls `visit` with each round that has any items, as a tile. Only a tile of one round can be loaded or stored.
   void for_each_round(FunctionRef<void(const Tile&)> visit) const;
@@ -66,6 +69,7 @@ class Tile {
   TileShape shape_;
   Count start_;
   Count remaining_;
+  std::optional<bool> full_;
 };
 
 /// Combines neighbours, then pairs of them, and so on.

@@ -1,4 +1,4 @@
-// What we choose to run on a device, as against what it can do. `weft-sweep` finds these numbers.
+// What we choose to run on a device, as against what it can do. `weft-sweep-algorithms` finds these numbers.
 #pragma once
 
 #include "algorithms/tile.hpp"

@@ -36,7 +36,9 @@ TEST_P(Sum, HasMoreTilesThanGroups) {
   auto tuning = algorithms::tune_reduce(Buffer<std::uint32_t>::zeros(device, 1));
   tuning.max_groups = 5;
   const auto values = random_bits<std::uint32_t>((std::size_t{tuning.tile.items()} * (tuning.max_groups + 2)) + 5);
-  EXPECT_EQ(algorithms::sum(Buffer(device, values), Type::u64, tuning).as<std::uint64_t>().to_vector()[0],
+  EXPECT_EQ(algorithms::reduce("sum", Buffer(device, values), Type::u64, {}, Op::add, tuning)
+                .as<std::uint64_t>()
+                .to_vector()[0],
             std::accumulate(values.begin(), values.end(), std::uint64_t{0}));
 }
 
