@@ -47,8 +47,9 @@ std::vector<T> permuted(const std::vector<T>& items, const Indices& order) {
 }
 
 enum class Spread : std::uint8_t { uniform, normal, sorted, reversed, equal, few, zipf, clustered, gaps };
-inline constexpr std::array all_spreads{Spread::uniform, Spread::normal, Spread::sorted,    Spread::reversed, Spread::equal,
-                                 Spread::few,     Spread::zipf,   Spread::clustered, Spread::gaps};
+inline constexpr std::array all_spreads{Spread::uniform,  Spread::normal,    Spread::sorted,
+                                        Spread::reversed, Spread::equal,     Spread::few,
+                                        Spread::zipf,     Spread::clustered, Spread::gaps};
 
 /// For unsigned keys.
 template <class T>
