@@ -57,7 +57,7 @@ class AnySlice {
   AnySlice with_length_of(const AnySlice& other) const;
   bool is_counted() const { return count_ != nullptr; }
   /// The word that counts a counted slice.
-  AnySlice count() const { return {count_, count_offset_, Type::u32, 1}; }
+  AnySlice count() const;
   /// All of the capacity.
   AnySlice uncounted() const;
   AnySlice read_only() const;

@@ -82,6 +82,8 @@ class Slice {
   /// The first elements, as many as `other` has, whether that is counted or not.
   Slice with_length_of(const AnySlice& other) const { return Slice(untyped_.with_length_of(other)); }
   bool is_counted() const { return untyped_.is_counted(); }
+  /// The word that counts a counted slice.
+  Slice<std::uint32_t> count() const { return Slice<std::uint32_t>(untyped_.count()); }
   /// All of the capacity.
   Slice uncounted() const { return Slice(untyped_.uncounted()); }
   /// The same bytes as Us, whose size and alignment they must suit.

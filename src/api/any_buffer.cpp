@@ -35,6 +35,11 @@ runtime::Allocation& AnySlice::allocation() const {
 
 Device AnySlice::device() const { return Device(allocation().context); }
 
+AnySlice AnySlice::count() const {
+  if (!count_) throw InvalidArgument("the slice has no count on the device; its length is size()");
+  return {count_, count_offset_, Type::u32, 1};
+}
+
 std::size_t AnySlice::read_count() const {
   std::uint32_t length = 0;
   count().read_bytes(std::as_writable_bytes(std::span(&length, 1)));

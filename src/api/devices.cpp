@@ -114,7 +114,9 @@ const DeviceInfo& Device::info() const { return context_->info(); }
 Counters Device::counters() const { return context_->counters(); }
 
 Graph Device::record(FunctionRef<void()> work) const {
-  return Graph(std::make_shared<runtime::Recording>(context_, work));
+  auto recording = std::make_shared<runtime::Recording>(context_, work);
+  recording->bake();
+  return Graph(std::move(recording));
 }
 
 void Graph::run() const {
@@ -126,6 +128,11 @@ void Device::wait() const {
   runtime::Recording::forbid(*context_, "wait");
   context_->finish(context_->queue.latest());
   context_->reports.raise();
+}
+
+void Device::check_faults() const {
+  context_->reports.collect(context_->queue.completed());
+  context_->reports.raise_unowned();
 }
 
 void Device::trim() const { context_->trim(); }

@@ -16,16 +16,6 @@ void require_host(const runtime::Context& context, std::string_view instead) {
       fmt::format("{} does not work in ordinary memory, as a host device does; {}", context.info().id, instead));
 }
 
-/// One allocation stands for all of a device's ordinary memory, with addresses as offsets. So slices of it overlap, and
-/// are aligned, just when their memory is.
-std::shared_ptr<runtime::Allocation> ordinary_memory(const std::shared_ptr<runtime::Context>& context) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  std::shared_ptr<runtime::Allocation> memory = context->ordinary_memory.lock();
-  if (!memory) context->ordinary_memory = memory = std::make_shared<runtime::Allocation>(context);
-  return memory;
-}
-
 }  // namespace
 
 AnySlice wrap_memory(const Device& device, Type type, void* data, std::size_t size, std::shared_ptr<void> owner) {
@@ -34,9 +24,10 @@ AnySlice wrap_memory(const Device& device, Type type, void* data, std::size_t si
   if (type.size() == 0 || address % type.alignment() != 0 || (data == nullptr && size != 0)) {
     throw InvalidArgument(fmt::format("there cannot be {} elements of {} at address {}", size, type.name(), data));
   }
-  const auto held = std::make_shared<std::pair<std::shared_ptr<runtime::Allocation>, std::shared_ptr<void>>>(
-      ordinary_memory(device.context()), std::move(owner));
-  return {{held, held->first.get()}, address, type, size};
+  // With addresses as offsets, slices of ordinary memory overlap, and are aligned, just when their memory is.
+  return {owner ? std::make_shared<runtime::Allocation>(device.context(), runtime::address_space, std::move(owner))
+                : device.context()->foreign_memory(runtime::address_space),
+          address, type, size};
 }
 
 std::span<std::byte> bytes_in_place(const AnySlice& slice) {

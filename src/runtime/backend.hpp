@@ -27,9 +27,11 @@ constexpr std::uint64_t block_alignment = 256;
 /// One allocation from the driver.
 struct Block {
   std::uint64_t size = 0;
-  std::uint64_t address = 0;  ///< As kernels see it; a multiple of `block_alignment`.
+  std::uint64_t address = 0;  ///< As kernels see it. A back end's own are aligned to `block_alignment`.
   std::byte* host = nullptr;  ///< Null unless the host can reach it.
   std::array<std::uint64_t, 2> handles = {};
+
+  friend auto operator<=>(const Block&, const Block&) = default;
 };
 
 /// Its offsets are addresses, for an immediate device.

@@ -19,6 +19,7 @@ Context::~Context() {
 }
 
 Lease Context::allocate(std::uint64_t size, MemoryKind kind) {
+  queue.check();
   Pool& pool = kind == MemoryKind::device ? device_memory : host_memory;
   try {
     return pool.allocate(size);
@@ -28,9 +29,19 @@ Lease Context::allocate(std::uint64_t size, MemoryKind kind) {
   }
 }
 
-Lease Context::allocate_report(std::uint64_t size) {
+std::shared_ptr<Allocation> Context::foreign_memory(const Block& block) {
+  const std::scoped_lock lock(foreign_mutex_);
+  if (std::shared_ptr<Allocation> known = foreign_[block].lock()) return known;
+  std::erase_if(foreign_, [](const auto& entry) { return entry.second.expired(); });
+  const auto made = std::make_shared<Allocation>(shared_from_this(), block);
+  // An earlier allocation may have stood for the same memory.
+  made->memory.usage.write_epoch = queue.epoch();
+  foreign_[block] = made;
+  return made;
+}
+
+void Context::make_room_for_reports() {
   if (const Ticket overdue = reports.overdue()) finish(overdue);
-  return allocate(size, MemoryKind::host);
 }
 
 void Context::finish(Ticket ticket) {

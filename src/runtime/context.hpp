@@ -1,6 +1,8 @@
 // An open device: a back end, and all that the runtime keeps for it.
 #pragma once
 
+#include <map>
+
 #include "runtime/programs.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/reports.hpp"
@@ -24,8 +26,10 @@ class Context : public std::enable_shared_from_this<Context> {
   const DeviceInfo& info() const { return backend->info(); }
   /// Before it throws OutOfMemory, it waits for queued work and frees what that was holding.
   Lease allocate(std::uint64_t size, MemoryKind kind);
-  /// Host memory for a report. It waits if too many are out.
-  Lease allocate_report(std::uint64_t size);
+  /// Memory that the user owns. One allocation stands for each block, so that work on all its slices is kept in order.
+  std::shared_ptr<Allocation> foreign_memory(const Block& block);
+  /// Waits if too many reports are out.
+  void make_room_for_reports();
   /// Waits for a batch, and collects the reports up to it.
   void finish(Ticket ticket);
   void trim();
@@ -43,7 +47,10 @@ class Context : public std::enable_shared_from_this<Context> {
   std::atomic<bool> profiling = false;
   std::atomic<std::uint64_t> launches = 0;
   std::atomic<std::uint64_t> allocations_made = 0;
-  std::weak_ptr<Allocation> ordinary_memory;
+
+ private:
+  std::mutex foreign_mutex_;
+  std::map<Block, std::weak_ptr<Allocation>> foreign_;
 };
 
 /// The memory behind a buffer and its slices.
@@ -54,11 +61,13 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
         id(++context->allocations_made),
         memory(context->allocate(size, MemoryKind::device)) {}
 
-  /// Of all ordinary memory, on an immediate device.
-  explicit Allocation(std::shared_ptr<Context> owner) : context(std::move(owner)), id(++context->allocations_made) {}
+  Allocation(std::shared_ptr<Context> owner, const Block& block, std::shared_ptr<void> keep = {})
+      : context(std::move(owner)), id(++context->allocations_made), foreign(block), keeper(std::move(keep)), memory(foreign) {}
 
   const std::shared_ptr<Context> context;
   const std::uint64_t id;
+  const Block foreign = {};
+  const std::shared_ptr<void> keeper = {};  ///< Of the foreign memory.
   Lease memory;
 };
 

@@ -62,7 +62,7 @@ class Launch {
       return;
     }
     context_.queue.enqueue(touches_, bytes, [&](Ticket ticket) {
-      if (report_) context_.reports.expect(ticket, std::move(report_), std::move(report_entries_));
+      if (report_) context_.reports.expect(ticket, {std::move(report_), std::move(report_entries_)});
       execute(context_, dispatch, ticket);
     });
     ++context_.launches;
@@ -96,7 +96,8 @@ class Launch {
       report_at_ = recording_->add_report(program_.interface, written_);
       return;
     }
-    report_ = context_.allocate_report(4 * ir::report_words(layout_));
+    context_.make_room_for_reports();
+    report_ = context_.allocate(4 * ir::report_words(layout_), MemoryKind::host);
     report_at_ = report_.location();
     std::memset(report_at_.host(), 0, std::size_t{4} * ir::fault_values);
     report_entries_ = std::make_shared<std::vector<ReportEntry>>(1, ReportEntry{0, &program_.interface, written_});

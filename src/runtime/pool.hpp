@@ -82,10 +82,13 @@ class Pool {
 class Lease {
  public:
   Lease() = default;
+  /// Of memory that no pool owns. The block must outlast it.
+  explicit Lease(const Block& foreign) : foreign_(&foreign) {}
   Lease(Lease&& other) noexcept { *this = std::move(other); }
   Lease& operator=(Lease&& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(range_, other.range_);
+    std::swap(foreign_, other.foreign_);
     std::swap(usage, other.usage);
     return *this;
   }
@@ -94,9 +97,8 @@ class Lease {
   }
 
   explicit operator bool() const { return pool_ != nullptr; }
-  /// An empty lease stands for all ordinary memory.
   Location location() const {
-    return pool_ != nullptr ? Location{&range_->arena->block, range_->offset} : Location{&address_space};
+    return pool_ != nullptr ? Location{&range_->arena->block, range_->offset} : Location{foreign_};
   }
   std::uint64_t size() const { return range_->size; }
 
@@ -107,6 +109,7 @@ class Lease {
 
   Pool* pool_ = nullptr;
   Pool::Ranges::iterator range_;
+  const Block* foreign_ = nullptr;
 };
 
 }  // namespace weft::runtime

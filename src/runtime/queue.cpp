@@ -9,9 +9,8 @@
 namespace weft::runtime {
 namespace {
 
-// A submission costs the host as much as tens of commands, and a long one risks the driver's watchdog.
+/// A submission costs the host as much as tens of commands.
 constexpr std::uint32_t max_batch_commands = 64;
-constexpr std::uint64_t max_batch_bytes = std::uint64_t{8} << 30;
 /// This much work outlasts a submission, so it starts at once unless the device is busy anyway.
 constexpr std::uint64_t worthwhile_bytes = std::uint64_t{32} << 20;
 
@@ -41,20 +40,33 @@ Queue::~Queue() {
   }
   wake_starter_.notify_one();
   if (starter_.joinable()) starter_.join();
+  drain(open_);
+}
+
+void Queue::drain(Ticket ticket) noexcept {
   try {
-    if (!failure_) submit();
-    backend_.wait(open_ - 1);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device runs nothing, so its memory can go.
+    wait(std::min(ticket, latest()));
+    return;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): batches from before the failure may still be running.
+  }
+  try {
+    backend_.wait(std::min(ticket, open_ - 1));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device runs nothing.
   }
 }
 
+void Queue::check() const {
+  if (failed_) std::rethrow_exception(failure_);
+}
+
 void Queue::guarded(FunctionRef<void()> action) {
-  if (failure_) std::rethrow_exception(failure_);
+  check();
   try {
     action();
   } catch (const Error& error) {
     // Earlier commands of the batch are gone with it, so no later result could be trusted.
     failure_ = std::make_exception_ptr(DeviceLost(error.what()));
+    failed_ = true;
     std::rethrow_exception(failure_);
   }
 }
@@ -69,7 +81,7 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
     ++open_commands_;
     open_bytes_ += bytes;
     const bool is_full =
-        backend_.is_immediate() || open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
+        backend_.is_immediate() || eager_ || open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
     if (is_full || (open_bytes_ >= worthwhile_bytes && backend_.completed() + 2 >= open_)) submit();
   });
   if (open_commands_ == 0) return ticket;
@@ -80,8 +92,17 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
 
 void Queue::exclusively(FunctionRef<void()> action) {
   const std::scoped_lock lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
+  check();
   action();
+}
+
+void Queue::submit_eagerly(FunctionRef<void()> prepare) {
+  const std::scoped_lock lock(mutex_);
+  guarded([&] {
+    prepare();
+    eager_ = true;
+    submit();
+  });
 }
 
 void Queue::submit() {
@@ -125,7 +146,7 @@ void Queue::keep(Lease memory, Ticket ticket) {
   kept_bytes_ += memory.size();
   kept_.emplace_back(ticket, std::move(memory));
   if (failure_) return;
-  release_kept(backend_.completed());
+  guarded([&] { release_kept(backend_.completed()); });
   while (kept_bytes_ > max_kept_bytes) {
     const Ticket oldest = kept_.front().first;
     lock.unlock();
@@ -137,6 +158,11 @@ void Queue::keep(Lease memory, Ticket ticket) {
 void Queue::release_kept(Ticket completed) {
   for (; !kept_.empty() && kept_.front().first <= completed; kept_.pop_front())
     kept_bytes_ -= kept_.front().second.size();
+}
+
+std::uint64_t Queue::epoch() {
+  const std::scoped_lock lock(mutex_);
+  return epoch_;
 }
 
 Ticket Queue::latest() {
@@ -151,9 +177,15 @@ void Queue::start(Ticket ticket) {
   });
 }
 
+Ticket Queue::completed() {
+  const std::scoped_lock lock(mutex_);
+  guarded([&] { known_done_ = backend_.completed(); });
+  return known_done_;
+}
+
 bool Queue::is_done(Ticket ticket) {
   start(ticket);
-  return backend_.completed() >= ticket;
+  return completed() >= ticket;
 }
 
 void Queue::wait(Ticket ticket) {

@@ -1,6 +1,7 @@
 // Program order on a device: barriers where commands conflict, and batches that start without being waited for.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -23,6 +24,9 @@ struct Touch {
 /// Notes a command's touches in the current epoch, after starting a new one if they need a barrier. Says if they do.
 bool order_after(std::span<const Touch> touches, std::uint64_t& epoch);
 
+/// The most memory that the commands of one submission should move. A long submission risks the driver's watchdog.
+constexpr std::uint64_t max_batch_bytes = std::uint64_t{8} << 30;
+
 /// Safe from many threads. Once the back end has failed to record or submit, every call throws DeviceLost.
 class Queue {
  public:
@@ -37,14 +41,23 @@ class Queue {
   Ticket enqueue(std::span<const Touch> touches, std::uint64_t bytes, FunctionRef<void(Ticket)> record);
   /// Calls `action` while no other thread adds commands.
   void exclusively(FunctionRef<void()> action);
+  /// Calls `prepare` in the same way. From then on each command is submitted by the call that adds it.
+  void submit_eagerly(FunctionRef<void()> prepare);
   /// Holds host memory until a batch is done with it. It waits when too much is held.
   void keep(Lease memory, Ticket ticket);
 
   /// The batch that holds the latest command.
   Ticket latest();
+  /// The last batch that has finished.
+  Ticket completed();
   bool is_done(Ticket ticket);
   void start(Ticket ticket);
   void wait(Ticket ticket);
+  /// Returns once the device will no longer touch what the batch uses, even after a failure.
+  void drain(Ticket ticket) noexcept;
+  /// Throws DeviceLost if it is.
+  void check() const;
+  std::uint64_t epoch();
   void add_to(Counters& counters);
 
  private:
@@ -56,6 +69,8 @@ class Queue {
   Backend& backend_;
   std::mutex mutex_;
   std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;  // Once it is set, `failure_` can be read without the lock.
+  bool eager_ = false;
   std::uint64_t epoch_ = 1;
 
   Ticket open_ = 1;

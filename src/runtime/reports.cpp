@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 
 #include "ir/report.hpp"
@@ -19,6 +20,8 @@ const std::shared_ptr<const void>& this_thread() {
   thread_local const std::shared_ptr<const void> token = std::make_shared<char>();
   return token;
 }
+
+const std::weak_ptr<const void> no_thread;
 
 bool same_owner(const auto& a, const auto& b) { return !a.owner_before(b) && !b.owner_before(a); }
 
@@ -46,10 +49,10 @@ std::string describe_fault(const ir::Interface& kernel, std::span<const std::uin
 
 }  // namespace
 
-void Reports::expect(Ticket ticket, Lease memory, std::shared_ptr<const std::vector<ReportEntry>> entries) {
+void Reports::expect(Ticket ticket, ReportPage page) {
   const std::scoped_lock lock(mutex_);
-  expected_bytes_ += memory.size();
-  expected_.push_back({ticket, std::move(memory), this_thread(), std::move(entries)});
+  expected_bytes_ += page.memory.size();
+  expected_.push_back({ticket, std::move(page), this_thread()});
 }
 
 Ticket Reports::overdue() const {
@@ -62,16 +65,39 @@ void Reports::collect(Ticket completed) {
   const std::scoped_lock lock(mutex_);
   for (; !expected_.empty() && expected_.front().ticket <= completed; expected_.pop_front()) {
     const Expected& expected = expected_.front();
-    for (const ReportEntry& launch : *expected.entries) {
-      const ir::Layout& layout = launch.kernel->layout;
-      const std::byte* start = expected.memory.location().host() + launch.offset;
-      const std::span words(reinterpret_cast<const std::uint32_t*>(start), ir::report_words(layout));
-      if (layout.prints) print_log(*launch.kernel, words);
-      if (words[ir::fault_claim] == 0) continue;
-      record_fault(expected.launcher, launch.written, [&] { return describe_fault(*launch.kernel, words); });
-    }
-    expected_bytes_ -= expected.memory.size();
+    read(expected.page, expected.launcher);
+    expected_bytes_ -= expected.page.memory.size();
   }
+  for (const Mailbox* mailbox : mailboxes_) read(*mailbox);
+}
+
+void Reports::read(const ReportPage& page, const Launcher& launcher) {
+  for (const ReportEntry& launch : *page.entries) {
+    const ir::Layout& layout = launch.kernel->layout;
+    const std::byte* start = page.memory.location().host() + launch.offset;
+    const std::span words(reinterpret_cast<const std::uint32_t*>(start), ir::report_words(layout));
+    if (layout.prints) print_log(*launch.kernel, words);
+    if (words[ir::fault_claim] == 0) continue;
+    record_fault(launcher, launch.written, [&] { return describe_fault(*launch.kernel, words); });
+  }
+}
+
+void Reports::read(const Mailbox& mailbox) {
+  const std::atomic_ref flag(*reinterpret_cast<std::uint32_t*>(mailbox.flag.location().host()));
+  if (flag == 0) return;
+  flag = 0;
+  for (const ReportPage& page : mailbox.pages) read(page, no_thread);
+}
+
+void Reports::watch(const Mailbox& mailbox) {
+  const std::scoped_lock lock(mutex_);
+  mailboxes_.push_back(&mailbox);
+}
+
+void Reports::forget(const Mailbox& mailbox) {
+  const std::scoped_lock lock(mutex_);
+  read(mailbox);
+  std::erase(mailboxes_, &mailbox);
 }
 
 void Reports::add_fault(const std::string& message, const std::vector<Region>& written) {
@@ -97,10 +123,23 @@ void Reports::raise(const Region& read) {
     });
   }
   if (fault == faults_.end()) return;
+  // The thread that launched it must get it too, if it still can.
+  throw_fault(fault, is_own(*fault) || (fault->launcher.expired() && !same_owner(fault->launcher, no_thread)));
+}
+
+void Reports::raise_unowned() {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto fault = std::ranges::find_if(faults_, [](const Fault& f) { return same_owner(f.launcher, no_thread); });
+    if (fault != faults_.end()) throw_fault(fault, true);
+  }
+  raise();
+}
+
+void Reports::throw_fault(std::vector<Fault>::iterator fault, bool clear) {
   std::string message = fault->first_message;
   if (fault->count > 1) message += fmt::format(" ({} later launches had faults too)", fault->count - 1);
-  // The thread that launched it must get it too, if it still can.
-  if (is_own(*fault) || fault->launcher.expired()) faults_.erase(fault);
+  if (clear) faults_.erase(fault);
   throw KernelFault(message);
 }
 

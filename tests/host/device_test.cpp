@@ -68,6 +68,20 @@ TEST(HostMemory, IsAdoptedFromAVector) {
   EXPECT_EQ(tail.to_vector(), (Words{3, 4}));
 }
 
+TEST(HostMemory, IsKeptAliveByAGraph) {
+  const Device host = Device::host();
+  auto number = std::make_shared<uint32_t>(1);
+  const std::weak_ptr<uint32_t> watched = number;
+  const Graph graph = host.record([&] {
+    uint32_t* data = number.get();
+    const Slice<uint32_t> x(wrap_memory(host, Type::u32, data, 1, std::move(number)));
+    add_one(x, x);
+  });
+  ASSERT_FALSE(watched.expired());
+  graph.run();
+  EXPECT_EQ(*watched.lock(), 2U);
+}
+
 TEST(HostMemory, IsBorrowedAndReadyWhenACallReturns) {
   const Words input = random_bits<uint32_t>(1 << 18);
   Words output(input.size() + 2);

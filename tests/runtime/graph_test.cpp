@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "support/data.hpp"
 #include "support/devices.hpp"
 
@@ -37,20 +39,23 @@ TEST_P(Graphs, ReplaySeesNewScalarsAndContentsButFrozenValues) {
 TEST_P(Graphs, ReplayNeitherTracesNorCompilesNorAllocates) {
   const auto x = Buffer<uint32_t>::filled(device, 100'000, 1);
   Scalar<std::uint64_t> total;
-  int recordings = 0;
+  int traces = 0;
   const Graph graph = device.record([&] {
-    ++recordings;
     const auto sums = Buffer<uint32_t>::uninitialized(device, x.capacity());
     inclusive_scan(x, sums);
-    total = sum(sums);
+    total = sum(views::transform(sums, [&](auto each) {
+      ++traces;
+      return each;
+    }));
   });
   graph.run();
   static_cast<void>(total.get());
   const Counters before = device.counters();
+  const int traces_before = traces;
   for (int i = 0; i < 20; ++i) graph.run();
   EXPECT_EQ(total.get(), std::uint64_t{100'000} * 100'001 / 2);
   const Counters after = device.counters();
-  EXPECT_EQ(recordings, 1);
+  EXPECT_EQ(traces, traces_before);
   EXPECT_EQ(after.compilations + after.disk_cache_hits, before.compilations + before.disk_cache_hits);
   EXPECT_EQ(after.allocations, before.allocations);
   EXPECT_EQ(after.used_bytes, before.used_bytes);
@@ -85,6 +90,34 @@ TEST_P(Graphs, EachRunReportsItsOwnFaults) {
     graph.run();
     device.wait();
   }
+}
+
+TEST_P(Graphs, NestAndOutliveTheirHandles) {
+  const Buffer<uint32_t> x(device, {1});
+  Graph inner = device.record([&] { scale_and_add(3, Scalar<uint32_t>(device, 0), x); });
+  const Graph outer = device.record([&] {
+    scale_and_add(1, 1, x);
+    std::exchange(inner, {}).run();
+    scale_and_add(1, 2, x);
+  });
+  outer.run();
+  outer.run();
+  EXPECT_EQ(x.to_vector(), std::vector{29U});
+}
+
+TEST_P(Graphs, LongChainsAreSplitIntoShortSubmissions) {
+  const auto x = Buffer<uint32_t>::zeros(device, 1);
+  const auto chain = [&] {
+    for (int i = 0; i < 2500; ++i) scale_and_add(1, 1, x);
+  };
+  const Graph graph = device.record(chain);
+  device.wait();
+  const std::uint64_t before = device.counters().submissions;
+  graph.run();
+  EXPECT_GE(device.counters().submissions - before, 3U);
+  chain();
+  EXPECT_GE(device.counters().submissions - before, 40U);
+  EXPECT_EQ(x.to_vector(), std::vector{5000U});
 }
 
 TEST_P(Graphs, AreProfiled) {

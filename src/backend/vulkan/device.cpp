@@ -4,7 +4,6 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
-#include <optional>
 
 #include "backend/vulkan/memory.hpp"
 #include "backend/vulkan/pipeline.hpp"
@@ -27,16 +26,16 @@ Owned<VkSemaphore> create_timeline(const LogicalDevice& device) {
   return {device, device.vk.CreateSemaphore, device.vk.DestroySemaphore, info, "create a semaphore"};
 }
 
-class VulkanDevice final : public runtime::Backend {
+class VulkanDevice final : public SharableBackend {
  public:
-  VulkanDevice(std::shared_ptr<const Instance> instance, Snapshot snapshot)
-      : device_(std::move(instance), std::move(snapshot)),
+  VulkanDevice(std::shared_ptr<const Instance> instance, Snapshot snapshot, const Handles* adopted)
+      : device_(std::move(instance), std::move(snapshot), adopted),
         target_(choose_target(device_.snapshot)),
         layout_(create_pipeline_layout(device_)),
         timeline_(create_timeline(device_)),
         recorder_(device_, layout_.handle) {}
-  ~VulkanDevice() override { device_.vk.DeviceWaitIdle(device_.handle); }
 
+  const LogicalDevice& logical() const override { return device_; }
   const DeviceInfo& info() const override { return device_.snapshot.info; }
   const ir::Target& target() const override { return target_; }
   double nanoseconds_per_tick() const override { return device_.snapshot.nanoseconds_per_tick; }
@@ -83,7 +82,7 @@ class VulkanDevice final : public runtime::Backend {
   void copy(Location from, Location to, std::uint64_t size) override { recording().copy(from, to, size); }
   void fill(Location to, std::uint64_t size, std::uint32_t word) override { recording().fill(to, size, word); }
   void timestamp(Location to) override { recording().timestamp(to); }
-  void barrier() override { (baking_ ? *baking_ : recorder_).barrier(); }
+  void barrier() override { (diverted_ != nullptr ? *diverted_ : recorder_).barrier(); }
 
   std::unique_ptr<runtime::Executable> bake(FunctionRef<void()> add) override {
     auto baked = std::make_unique<Baked>(create_batch(VK_COMMAND_BUFFER_LEVEL_SECONDARY));
@@ -92,9 +91,7 @@ class VulkanDevice final : public runtime::Backend {
     begin_info.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     begin_info.pInheritanceInfo = &inheritance;
     check(device_.vk.BeginCommandBuffer(baked->batch.commands, &begin_info), "record a graph");
-    baking_.emplace(device_, layout_.handle).begin(baked->batch.commands);
-    add();
-    baking_.reset();
+    divert(baked->batch.commands, add);
     check(device_.vk.EndCommandBuffer(baked->batch.commands), "record a graph");
     return baked;
   }
@@ -102,8 +99,25 @@ class VulkanDevice final : public runtime::Backend {
     recording().execute(static_cast<const Baked&>(baked).batch.commands);
   }
 
+  void share_queue() override { shares_queue_ = true; }
+  void record_into(VkCommandBuffer commands, const Stages& stages, Location flag, FunctionRef<void()> add) override {
+    divert(commands, [&] {
+      diverted_->wait_for(stages.before);
+      add();
+      if (flag.block != nullptr) {
+        diverted_->show_to(0);
+        diverted_->fill(flag, sizeof(std::uint32_t), 1);
+      }
+      diverted_->show_to(stages.after);
+    });
+  }
+
   void submit(Ticket ticket) override {
-    recorder_.show_to_host();
+    if (shares_queue_) {
+      recorder_.show_to(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    } else {
+      recorder_.show_to_host();
+    }
     VkCommandBuffer commands = recorder_.end();
     check(device_.vk.EndCommandBuffer(commands), "record commands");
     auto signal = tagged<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
@@ -145,8 +159,16 @@ class VulkanDevice final : public runtime::Backend {
     return batch;
   }
 
+  void divert(VkCommandBuffer commands, FunctionRef<void()> add) {
+    Recorder recorder(device_, layout_.handle);
+    recorder.begin(commands);
+    diverted_ = &recorder;
+    const std::unique_ptr<Recorder*, void (*)(Recorder**)> until_done(&diverted_, [](Recorder** to) { *to = nullptr; });
+    add();
+  }
+
   Recorder& recording() {
-    if (baking_) return *baking_;
+    if (diverted_ != nullptr) return *diverted_;
     if (recorder_.is_open()) return recorder_;
     if (!batches_.empty() && (batches_.front().ticket <= waited_for_ || batches_.front().ticket <= completed())) {
       wait(batches_.front().ticket);  // Returns at once, and lets a validation layer know.
@@ -160,6 +182,7 @@ class VulkanDevice final : public runtime::Backend {
     begin_info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     check(device_.vk.BeginCommandBuffer(batches_.back().commands, &begin_info), "record commands");
     recorder_.begin(batches_.back().commands);
+    if (shares_queue_) recorder_.wait_for(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
     return recorder_;
   }
 
@@ -168,15 +191,16 @@ class VulkanDevice final : public runtime::Backend {
   Owned<VkPipelineLayout> layout_;
   Owned<VkSemaphore> timeline_;
   Recorder recorder_;
-  std::optional<Recorder> baking_;
+  Recorder* diverted_ = nullptr;
+  bool shares_queue_ = false;
   std::deque<Batch> batches_;           // Oldest first.
   std::atomic<Ticket> waited_for_ = 0;  // Some batch that is known to be done.
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Backend> open_device(std::shared_ptr<const Instance> instance, Snapshot snapshot) {
-  return std::make_unique<VulkanDevice>(std::move(instance), std::move(snapshot));
+std::unique_ptr<runtime::Backend> open_device(std::shared_ptr<const Instance> instance, Snapshot snapshot, const Handles* adopted) {
+  return std::make_unique<VulkanDevice>(std::move(instance), std::move(snapshot), adopted);
 }
 
 }  // namespace weft::vulkan

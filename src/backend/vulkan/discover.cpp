@@ -14,8 +14,8 @@ runtime::Discovery discover() {
   try {
     const std::shared_ptr<const Instance> instance = Instance::shared();
     for (VkPhysicalDevice physical : enumerate<VkPhysicalDevice>(
-             [&](auto... out) { instance->vk.EnumeratePhysicalDevices(instance->handle, out...); })) {
-      const Snapshot snapshot = take_snapshot(*instance, physical, found.candidates.size());
+             [&](auto... out) { instance->vk.EnumeratePhysicalDevices(instance->handle(), out...); })) {
+      const Snapshot snapshot = take_snapshot(*instance, physical, fmt::format("vulkan:{}", found.candidates.size()));
       found.candidates.push_back(
           {snapshot.info, [=](const std::vector<std::string>& options) {
              for (const std::string& option : options) {

@@ -6,7 +6,16 @@
 
 namespace weft::vulkan {
 
-#define WEFT_VULKAN_LOAD(name) name = reinterpret_cast<PFN_vk##name>(find(handle, "vk" #name));
+namespace {
+
+PFN_vkVoidFunction required(PFN_vkVoidFunction found, std::string_view name) {
+  if (found == nullptr) throw Unsupported(fmt::format("there is no {}: Weft needs an instance of Vulkan 1.2", name));
+  return found;
+}
+
+}  // namespace
+
+#define WEFT_VULKAN_LOAD(name) name = reinterpret_cast<PFN_vk##name>(required(find(handle, "vk" #name), "vk" #name));
 
 InstanceFunctions::InstanceFunctions(PFN_vkGetInstanceProcAddr find, VkInstance instance) {
   auto* const handle = instance;

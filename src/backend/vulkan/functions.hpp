@@ -10,12 +10,12 @@
 
 // clang-format off
 #define WEFT_VULKAN_INSTANCE_FUNCTIONS(X)                                                                            \
-  X(DestroyInstance) X(EnumeratePhysicalDevices) X(EnumerateDeviceExtensionProperties)                               \
+  X(EnumeratePhysicalDevices) X(EnumerateDeviceExtensionProperties)                               \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2)                       \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) X(CreateDevice) X(GetDeviceProcAddr)
 
 #define WEFT_VULKAN_DEVICE_FUNCTIONS(X)                                                                              \
-  X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(DeviceWaitIdle)                                                \
+  X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit)                                                                  \
   X(CreateSemaphore) X(DestroySemaphore) X(GetSemaphoreCounterValue) X(WaitSemaphores)                               \
   X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)      \
   X(AllocateMemory) X(FreeMemory) X(MapMemory)                                                                       \

@@ -7,14 +7,12 @@
 #include "weft/error.hpp"
 
 namespace weft::vulkan {
-namespace {
 
-std::shared_ptr<const Instance> create_instance() {
-  const auto find = reinterpret_cast<PFN_vkGetInstanceProcAddr>(runtime::find_vulkan_entry_point());
-  if (find == nullptr) throw Unsupported("the Vulkan loader (libvulkan) is not installed");
-  const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+std::shared_ptr<const Instance> Instance::create(PFN_vkGetInstanceProcAddr loader) {
+  if (loader == nullptr) throw Unsupported("the Vulkan loader (libvulkan) is not installed");
+  const auto create = reinterpret_cast<PFN_vkCreateInstance>(loader(nullptr, "vkCreateInstance"));
   const auto list_extensions = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
-      find(nullptr, "vkEnumerateInstanceExtensionProperties"));
+      loader(nullptr, "vkEnumerateInstanceExtensionProperties"));
 
   auto application = tagged<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
   application.pEngineName = "Weft";
@@ -33,17 +31,17 @@ std::shared_ptr<const Instance> create_instance() {
   }
   VkInstance instance = nullptr;
   check(create(&info, nullptr, &instance), "start");
-  return std::make_shared<Instance>(find, instance);
+  const auto destroy = reinterpret_cast<PFN_vkDestroyInstance>(loader(instance, "vkDestroyInstance"));
+  return std::make_shared<Instance>(
+      loader, std::shared_ptr<VkInstance_T>(instance, [destroy](VkInstance done) { destroy(done, nullptr); }));
 }
-
-}  // namespace
 
 std::shared_ptr<const Instance> Instance::shared() {
   static std::mutex mutex;
   static std::weak_ptr<const Instance> known;
   const std::scoped_lock lock(mutex);
   std::shared_ptr<const Instance> instance = known.lock();
-  if (!instance) known = instance = create_instance();
+  if (!instance) known = instance = create(reinterpret_cast<PFN_vkGetInstanceProcAddr>(runtime::find_vulkan_entry_point()));
   return instance;
 }
 

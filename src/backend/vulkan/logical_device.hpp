@@ -9,8 +9,9 @@ namespace weft::vulkan {
 /// A VkDevice with the features of a snapshot turned on, and its one queue.
 class LogicalDevice {
  public:
-  LogicalDevice(std::shared_ptr<const Instance> owner, Snapshot capabilities);
-  ~LogicalDevice() { vk.DestroyDevice(handle, nullptr); }
+  /// Makes one, unless it is given an application's.
+  LogicalDevice(std::shared_ptr<const Instance> owner, Snapshot capabilities, const Handles* adopted);
+  ~LogicalDevice();
   LogicalDevice(const LogicalDevice&) = delete;
   LogicalDevice& operator=(const LogicalDevice&) = delete;
 
@@ -18,7 +19,10 @@ class LogicalDevice {
   const Snapshot snapshot;
   VkDevice handle;
   const DeviceFunctions vk;
-  VkQueue queue = nullptr;
+  VkQueue queue;
+
+ private:
+  bool is_ours_;
 };
 
 /// Owns an object of a device.

@@ -22,6 +22,18 @@ std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& memory,
   throw Unsupported("the device has no memory that the host can reach");
 }
 
+VkMemoryRequirements needs_of(const LogicalDevice& device, VkBuffer buffer) {
+  VkMemoryRequirements needs{};
+  device.vk.GetBufferMemoryRequirements(device.handle, buffer, &needs);
+  return needs;
+}
+
+VkDeviceAddress address_of(const LogicalDevice& device, VkBuffer buffer) {
+  auto info = tagged<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
+  info.buffer = buffer;
+  return device.vk.GetBufferDeviceAddress(device.handle, &info);
+}
+
 }  // namespace
 
 runtime::Block allocate_block(const LogicalDevice& device, std::uint64_t size, runtime::MemoryKind kind) {
@@ -31,11 +43,10 @@ runtime::Block allocate_block(const LogicalDevice& device, std::uint64_t size, r
   buffer_info.size = size;
   buffer_info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                      VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+                      VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT;
   Owned<VkBuffer> buffer(device, vk.CreateBuffer, vk.DestroyBuffer, buffer_info, action);
 
-  VkMemoryRequirements needs{};
-  vk.GetBufferMemoryRequirements(device.handle, buffer.handle, &needs);
+  const VkMemoryRequirements needs = needs_of(device, buffer.handle);
   auto flags = tagged<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
   flags.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   auto memory_info = tagged<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
@@ -48,12 +59,16 @@ runtime::Block allocate_block(const LogicalDevice& device, std::uint64_t size, r
   void* mapped = nullptr;
   if (kind == runtime::MemoryKind::host)
     check(vk.MapMemory(device.handle, memory.handle, 0, VK_WHOLE_SIZE, 0, &mapped), action);
-  auto address_info = tagged<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
-  address_info.buffer = buffer.handle;
   return {.size = size,
-          .address = vk.GetBufferDeviceAddress(device.handle, &address_info),
+          .address = address_of(device, buffer.handle),
           .host = static_cast<std::byte*>(mapped),
           .handles = {std::bit_cast<std::uint64_t>(buffer.release()), std::bit_cast<std::uint64_t>(memory.release())}};
+}
+
+runtime::Block describe_buffer(const LogicalDevice& device, VkBuffer buffer) {
+  return {.size = needs_of(device, buffer).size,
+          .address = address_of(device, buffer),
+          .handles = {std::bit_cast<std::uint64_t>(buffer)}};
 }
 
 void free_block(const LogicalDevice& device, const runtime::Block& block) {

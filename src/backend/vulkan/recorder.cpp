@@ -12,6 +12,7 @@ constexpr std::uint32_t timestamp_slots = 256;
 constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkPipelineStageFlags indirect = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+constexpr VkPipelineStageFlags ours = compute | transfer | indirect;
 
 struct Stage {
   VkPipelineStageFlags bit;
@@ -31,9 +32,6 @@ Owned<VkQueryPool> create_timestamps(const LogicalDevice& device) {
 
 }  // namespace
 
-Recorder::Recorder(const LogicalDevice& device, VkPipelineLayout layout)
-    : device_(device), layout_(layout), timestamps_(create_timestamps(device)) {}
-
 void Recorder::begin(VkCommandBuffer commands) {
   commands_ = commands;
   bound_ = VK_NULL_HANDLE;
@@ -41,6 +39,21 @@ void Recorder::begin(VkCommandBuffer commands) {
 }
 
 void Recorder::show_to_host() { emit_barrier(in_buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT); }
+
+void Recorder::wait_for(VkPipelineStageFlags stages) { emit_full_barrier(stages | ours, ours); }
+
+void Recorder::show_to(VkPipelineStageFlags stages) {
+  emit_full_barrier(ours, stages | ours | VK_PIPELINE_STAGE_HOST_BIT);
+}
+
+void Recorder::emit_full_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to) {
+  auto barrier = tagged<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  barrier.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;
+  barrier.dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+  device_.vk.CmdPipelineBarrier(commands_, from, to, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+  since_barrier_ = 0;
+  owed_ = {};
+}
 
 void Recorder::barrier() {
   for (VkPipelineStageFlags& owed : owed_) owed |= since_barrier_;
@@ -92,7 +105,7 @@ void Recorder::dispatch_indirect(VkPipeline pipeline, runtime::Location groups, 
 }
 
 void Recorder::execute(VkCommandBuffer secondary) {
-  enter(indirect | compute | transfer);
+  enter(ours);
   device_.vk.CmdExecuteCommands(commands_, 1, &secondary);
   bound_ = VK_NULL_HANDLE;
 }
@@ -110,13 +123,14 @@ void Recorder::fill(runtime::Location to, std::uint64_t size, std::uint32_t word
 
 void Recorder::timestamp(runtime::Location to) {
   const DeviceFunctions& vk = device_.vk;
+  if (!timestamps_) timestamps_.emplace(create_timestamps(device_));
   const std::uint32_t slot = next_timestamp_++ % timestamp_slots;
   // The barriers keep the kernel between two timestamps from overlapping any other work.
   barrier();
   enter(transfer);
-  vk.CmdResetQueryPool(commands_, timestamps_.handle, slot, 1);
-  vk.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.handle, slot);
-  vk.CmdCopyQueryPoolResults(commands_, timestamps_.handle, slot, 1, buffer_of(to), to.offset, sizeof(std::uint64_t),
+  vk.CmdResetQueryPool(commands_, timestamps_->handle, slot, 1);
+  vk.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_->handle, slot);
+  vk.CmdCopyQueryPoolResults(commands_, timestamps_->handle, slot, 1, buffer_of(to), to.offset, sizeof(std::uint64_t),
                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   barrier();
 }

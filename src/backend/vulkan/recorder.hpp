@@ -1,6 +1,8 @@
 // Writes commands into a command buffer, with the narrowest barriers that do.
 #pragma once
 
+#include <optional>
+
 #include "backend/vulkan/logical_device.hpp"
 #include "runtime/backend.hpp"
 
@@ -8,11 +10,14 @@ namespace weft::vulkan {
 
 class Recorder {
  public:
-  Recorder(const LogicalDevice& device, VkPipelineLayout layout);
+  Recorder(const LogicalDevice& device, VkPipelineLayout layout) : device_(device), layout_(layout) {}
 
   /// Barriers carry over from one command buffer to the next.
   void begin(VkCommandBuffer commands);
   void show_to_host();
+  /// Barriers against commands that this recorder has not seen: any of Weft's, and others' in these stages.
+  void wait_for(VkPipelineStageFlags stages);
+  void show_to(VkPipelineStageFlags stages);
   /// Gives the command buffer back.
   VkCommandBuffer end() { return std::exchange(commands_, nullptr); }
   bool is_open() const { return commands_ != nullptr; }
@@ -31,10 +36,11 @@ class Recorder {
   void enter(VkPipelineStageFlags stages);
   void bind(VkPipeline pipeline, std::span<const std::byte> arguments);
   void emit_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access);
+  void emit_full_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to);
 
   const LogicalDevice& device_;
   VkPipelineLayout layout_;
-  Owned<VkQueryPool> timestamps_;
+  std::optional<Owned<VkQueryPool>> timestamps_;
   std::uint32_t next_timestamp_ = 0;
 
   VkCommandBuffer commands_ = nullptr;

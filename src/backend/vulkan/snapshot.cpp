@@ -43,12 +43,13 @@ struct Report {
     if (has_size_control) chain(core, size_control);
     if (extensions.contains(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(core, multiprocessors);
     vk.GetPhysicalDeviceProperties2(physical, &core);
-    features.link(has_size_control, extensions.contains(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME));
-    vk.GetPhysicalDeviceFeatures2(physical, &features.core);
+    std::vector<const char*> names;
+    for (const std::string& name : extensions) names.push_back(name.c_str());
+    features = supported_features(vk, physical, std::move(names));
   }
 
   std::set<std::string> extensions;
-  FeatureChain features;
+  DeviceFeatures features;
   VkPhysicalDeviceProperties2 core = tagged<decltype(core)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   VkPhysicalDeviceVulkan11Properties v11 =
       tagged<decltype(v11)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
@@ -99,7 +100,7 @@ void read_subgroups(const Report& report, Snapshot& snapshot) {
 
 void read_features(const Report& report, Snapshot& snapshot) {
   const auto all = [](auto... flags) { return ((flags != 0) && ...); };
-  const FeatureChain& has = report.features;
+  const DeviceFeatures& has = report.features;
   Features& features = snapshot.info.features;
   features.float64 = all(has.core.features.shaderFloat64);
   features.int64_atomics = all(has.v12.shaderBufferInt64Atomics, has.v12.shaderSharedInt64Atomics);
@@ -121,13 +122,16 @@ void read_features(const Report& report, Snapshot& snapshot) {
   if (!all(has.v12.timelineSemaphore)) snapshot.info.problem = "it lacks timelineSemaphore";
 }
 
-void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& limits, Snapshot& snapshot) {
+void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& limits, const std::optional<Given>& given,
+                  Snapshot& snapshot) {
   const auto families = enumerate<VkQueueFamilyProperties>(
       [&](auto... out) { vk.GetPhysicalDeviceQueueFamilyProperties(snapshot.physical, out...); });
-  const auto family =
-      std::ranges::find_if(families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+  const auto family = std::ranges::find_if(families, [&](const VkQueueFamilyProperties& each) {
+    return (each.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 && (!given || &each - families.data() == given->queue_family);
+  });
   if (family == families.end()) {
-    snapshot.info.problem = "it has no compute queue";
+    snapshot.info.problem =
+        given ? fmt::format("its queue family {} cannot compute", given->queue_family) : "it has no compute queue";
     return;
   }
   snapshot.queue_family = static_cast<std::uint32_t>(family - families.begin());
@@ -136,13 +140,14 @@ void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& lim
 
 }  // namespace
 
-Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::size_t number) {
+Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::string id,
+ const std::optional<Given>& given) {
   VkPhysicalDeviceProperties basic{};
   instance.vk.GetPhysicalDeviceProperties(physical, &basic);
   Snapshot snapshot;
   snapshot.physical = physical;
   DeviceInfo& info = snapshot.info;
-  info.id = fmt::format("vulkan:{}", number);
+  info.id = std::move(id);
   info.name = basic.deviceName;
   info.vendor = vendor_name(basic.vendorID);
   info.kind = kind_of(basic.deviceType);
@@ -152,7 +157,8 @@ Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std:
     return snapshot;
   }
 
-  const Report report(instance.vk, physical);
+  Report report(instance.vk, physical);
+  if (given) report.features = given->features;
   instance.vk.GetPhysicalDeviceMemoryProperties(physical, &snapshot.memory);
   info.driver = fmt::format("{} {}", report.v12.driverName, report.v12.driverInfo);
   snapshot.compiler =
@@ -166,7 +172,7 @@ Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std:
   read_limits(report, snapshot);
   read_subgroups(report, snapshot);
   read_features(report, snapshot);
-  choose_queue(instance.vk, basic.limits, snapshot);
+  choose_queue(instance.vk, basic.limits, given, snapshot);
   return snapshot;
 }
 

@@ -1,9 +1,11 @@
 // What a physical device can do, read once.
 #pragma once
 
+#include <optional>
+
 #include "backend/vulkan/instance.hpp"
 #include "ir/lower.hpp"
-#include "weft/device.hpp"
+#include "weft/vulkan.hpp"
 
 namespace weft::vulkan {
 
@@ -30,7 +32,14 @@ struct Snapshot {
   ir::Hash compiler;  ///< Changes with the hardware and the driver.
 };
 
-Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::size_t number);
+/// What an application has settled, in a device that it made.
+struct Given {
+  DeviceFeatures features;
+  std::uint32_t queue_family = 0;
+};
+
+Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::string id,
+                       const std::optional<Given>& given = {});
 
 /// Hides all that Vulkan 1.2 does not promise.
 Snapshot narrowed_to_minimum(Snapshot snapshot);

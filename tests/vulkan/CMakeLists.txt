@@ -1,0 +1,6 @@
+add_executable(test-vulkan)
+weft_configure(test-vulkan)
+weft_add_folders(test-vulkan .)
+target_compile_options(test-vulkan PRIVATE -O1)
+target_link_libraries(test-vulkan PRIVATE weft-test-support example-gpu)
+weft_test_on(lavapipe8 vulkan test-vulkan)
