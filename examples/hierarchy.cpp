@@ -78,7 +78,8 @@ void draw(std::span<char*> arguments) {
   require(different <= 1, "the rays hit what they do on the host");
 
   const auto shades = weft::Buffer<std::uint8_t>::uninitialized(device, rays.size());
-  weft::store(weft::views::transform(depths, [](auto d) { return weft::cast<std::uint8_t>((4.6F - d) * 120.F); }), shades);
+  weft::store(weft::views::transform(depths, [](auto d) { return weft::cast<std::uint8_t>((4.6F - d) * 120.F); }),
+              shades);
   save_picture(shades, side, side, "hierarchy.png");
 }
 

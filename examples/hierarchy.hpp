@@ -44,8 +44,8 @@ inline void link(weft::ItemIndex index, Global<const uint32_t> codes, Global<Nod
     Var<int> bits = -1;
     weft::if_(j < codes.size(), [&] {
       const Count difference = codes[index.item_id()] ^ codes[j];
-      bits = weft::cast<int>(weft::select(difference != 0, weft::countl_zero(difference),
-                                          32 + weft::countl_zero(index.item_id() ^ j)));
+      bits = weft::cast<int>(
+          weft::select(difference != 0, weft::countl_zero(difference), 32 + weft::countl_zero(index.item_id() ^ j)));
     });
     return Val<int>(bits);
   };
@@ -74,8 +74,8 @@ inline void link(weft::ItemIndex index, Global<const uint32_t> codes, Global<Nod
 }
 
 /// Each leaf climbs. The second to reach a node sees the first's box, and goes on.
-inline void refit(weft::ItemIndex leaf, Item<const uint32_t> order, Global<const Triangle> triangles, Global<Node> nodes,
-                  Global<uint32_t> visits) {
+inline void refit(weft::ItemIndex leaf, Item<const uint32_t> order, Global<const Triangle> triangles,
+                  Global<Node> nodes, Global<uint32_t> visits) {
   Var<uint32_t> node = leaf.items() - 1 + leaf.item_id();
   nodes[node].box = box_of(triangles[order]);
   nodes[node].left = order;

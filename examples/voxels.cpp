@@ -37,7 +37,8 @@ void check(std::vector<Float3> cloud, const std::vector<Float3>& means) {
 
   std::size_t voxels = 0;
   for (auto first = cloud.begin(); first != cloud.end(); ++voxels) {
-    const auto last = std::find_if(first, cloud.end(), [&](const Float3& p) { return voxel_of(p) != voxel_of(*first); });
+    const auto last =
+        std::find_if(first, cloud.end(), [&](const Float3& p) { return voxel_of(p) != voxel_of(*first); });
     require(voxels < means.size(), "every voxel has a mean");
     for (std::size_t axis = 0; axis < 3; ++axis) {
       double total = 0;

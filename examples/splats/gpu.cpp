@@ -7,7 +7,8 @@ namespace examples {
 
 Gpu::Gpu(const std::function<void(weft::vulkan::DeviceFeatures&, VkDeviceCreateInfo&)>& adjust) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                      .pApplicationInfo = &application};
   expect(vkCreateInstance(&instance, nullptr, &handles.instance));
   choose_device();
 
@@ -96,7 +97,9 @@ Gpu::Frame Gpu::make_frame() {
   return frame;
 }
 
-void Gpu::wait(const Frame& frame) const { expect(vkWaitForFences(handles.device, 1, &frame.done, VK_TRUE, UINT64_MAX)); }
+void Gpu::wait(const Frame& frame) const {
+  expect(vkWaitForFences(handles.device, 1, &frame.done, VK_TRUE, UINT64_MAX));
+}
 
 void Gpu::begin(const Frame& frame) const {
   wait(frame);

@@ -63,7 +63,8 @@ void project(Val<Camera> camera, Global<const Float3> centres, Global<const Look
                                .colour = look.colour});
 }
 
-/// Culls, sorts and blends on the host, for some pixels of the middle row. Rounding may swap two splats, or cull another.
+/// Culls, sorts and blends on the host, for some pixels of the middle row. Rounding may swap two splats, or cull
+/// another.
 void check(const Scene& scene, const Camera& camera, std::span<const Colour> row, uint32_t drawn) {
   struct Seen {
     float x, y, depth;

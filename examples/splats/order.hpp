@@ -12,7 +12,8 @@ struct Camera {
 };
 WEFT_STRUCT(Camera, view_projection, nearest);
 
-inline weft::Val<weft::Vec<float, 4>> to_clip(const weft::Val<Camera>& camera, const weft::Val<weft::Vec<float, 3>>& p) {
+inline weft::Val<weft::Vec<float, 4>> to_clip(const weft::Val<Camera>& camera,
+                                              const weft::Val<weft::Vec<float, 3>>& p) {
   return camera.view_projection * weft::make<weft::Vec<float, 4>>(p.x, p.y, p.z, 1.F);
 }
 

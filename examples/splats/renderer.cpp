@@ -70,9 +70,9 @@ void Renderer::make_target(Gpu& gpu) {
                                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                                     .format = format,
                                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}});
-  framebuffer_ = gpu.make(
-      vkCreateFramebuffer, vkDestroyFramebuffer,
-      VkFramebufferCreateInfo{VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass_, 1, &view, width, height, 1});
+  framebuffer_ = gpu.make(vkCreateFramebuffer, vkDestroyFramebuffer,
+                          VkFramebufferCreateInfo{VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass_, 1,
+                                                  &view, width, height, 1});
 }
 
 void Renderer::make_pipeline(Gpu& gpu) {

@@ -87,7 +87,8 @@ class Device {
 
   /// Waits for all queued work. Throws the first KernelFault of a kernel that this thread launched.
   void wait() const;
-  /// Never waits. Throws the first KernelFault of finished work from the user's own command buffers, or from this thread.
+  /// Never waits. Throws the first KernelFault of finished work from the user's own command buffers, or from this
+  /// thread.
   void check_faults() const;
   /// Captures the work that this thread asks of the device during `work`, without running it.
   /// Waiting or reading a result there throws InvalidArgument.

@@ -5,9 +5,8 @@
 #include "weft/function.hpp"
 
 namespace weft {
-namespace algorithms {
+
 struct ViewNode;
-}  // namespace algorithms
 
 /// A view whose element type is known only at run time. It keeps its slices alive, and reads them when it is used.
 class AnyView {
@@ -29,12 +28,12 @@ class AnyView {
   /// The most elements that it can have.
   std::size_t capacity() const;
 
-  const algorithms::ViewNode& node() const { return *node_; }
+  const ViewNode& node() const { return *node_; }
 
  private:
-  explicit AnyView(algorithms::ViewNode node);
+  explicit AnyView(ViewNode node);
 
-  std::shared_ptr<const algorithms::ViewNode> node_;
+  std::shared_ptr<const ViewNode> node_;
 };
 
 template <class T>

@@ -34,8 +34,8 @@ struct Handles {
   VkQueue queue = nullptr;
 };
 
-/// Runs Weft on your device, with the features that `created_with` turned on. Throws Unsupported if a needed one is off.
-/// Weft destroys none of the handles, and holds `owner` until its last object on the device has gone.
+/// Runs Weft on your device, with the features that `created_with` turned on. Throws Unsupported if a needed one is
+/// off. Weft destroys none of the handles, and holds `owner` until its last object on the device has gone.
 Device adopt(const Handles& handles, const VkDeviceCreateInfo& created_with, std::shared_ptr<void> owner = {});
 
 /// The handles of any Vulkan device. From then on it shares its queue, as an adopted one does.
@@ -49,7 +49,8 @@ Slice<T> wrap(const Device& device, VkBuffer buffer, VkDeviceSize offset, std::s
   return Slice<T>(wrap(device, type_of<T>(), buffer, offset, size));
 }
 
-/// Where the capacity of a slice lies. Weft's own buffers also serve as storage, uniform, vertex, index and indirect ones.
+/// Where the capacity of a slice lies. Weft's own buffers also serve as storage, uniform, vertex, index and indirect
+/// ones.
 struct Range {
   VkBuffer buffer = VK_NULL_HANDLE;
   VkDeviceSize offset = 0;

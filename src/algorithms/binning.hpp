@@ -4,7 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "algorithms/source.hpp"
+#include "algorithms/group.hpp"
+#include "api/source.hpp"
 
 namespace weft::algorithms {
 

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/source.hpp"
+#include "algorithms/group.hpp"
 #include "api/kernel_cache.hpp"
+#include "api/source.hpp"
 #include "weft/error.hpp"
 
 namespace weft {
 namespace {
 
 using algorithms::Count;
-using algorithms::Reader;
 
 /// NaNs come last.
 Value ascending(Value a, Value b) {
@@ -53,7 +53,7 @@ void scatter(const AnyView& values, const AnyView& indices, const AnySlice& outp
 void detail::search(Bound bound, const AnyView& sorted, const AnyView& values, const AnySlice& positions,
                     const AnyFunction& less) {
   const std::string_view name = bound == Bound::lower ? "lower_bound" : "upper_bound";
-  const algorithms::Source source(sorted);
+  const Source source(sorted);
   source.require_positions(name);
   const Type type = sorted.type();
   if (!less && !type.is_integer() && !type.is_float())

@@ -39,7 +39,7 @@ void trace_fill(const Source& runs, Type type) {
 
 AnySlice detail::run_length_decode(const AnyView& values, const AnyView& lengths, const AnySlice& output) {
   constexpr std::string_view name = "run_length_decode";
-  const algorithms::Source runs = algorithms::side_by_side(name, values, "values", lengths, "lengths");
+  const Source runs = algorithms::side_by_side(name, values, "values", lengths, "lengths");
   const auto length_of = [](std::span<const Value> run) { return run[0].part(1); };
   // In 64 bits, so that lengths which add up to too many cannot wrap round to few enough.
   const AnySlice ends = AnyBuffer::uninitialized(runs.device(), Type::u64, runs.capacity());
@@ -49,7 +49,7 @@ AnySlice detail::run_length_decode(const AnyView& values, const AnyView& lengths
   const AnySlice whole = output.uncounted();
   std::vector<Argument> arguments{whole, ends, needed};
   runs.append_to(arguments);
-  const algorithms::Source result = whole.first(count);
+  const Source result = whole.first(count);
   cached_kernel(KernelKind::group, name, {runs.key()}, [&] {
     algorithms::trace_fill(runs, output.type());
   }).launch(algorithms::tune_shares(result).grid(result, runs), arguments);

@@ -142,8 +142,8 @@ void scan_with_restarts(std::string_view name, const Source& input, const AnySli
 void detail::scan_by_key(const AnyView& keys, const AnyView& values, const AnySlice& output, const AnyScalar& initial,
                          const AnyOperator& op) {
   const std::string_view name = algorithms::is_exclusive(initial) ? "exclusive_scan_by_key" : "inclusive_scan_by_key";
-  const algorithms::Source input = algorithms::side_by_side(name, keys, "keys", values, "values");
-  if (algorithms::Source(keys).streams_from(output) != 0)
+  const Source input = algorithms::side_by_side(name, keys, "keys", values, "values");
+  if (Source(keys).streams_from(output) != 0)
     throw InvalidArgument(fmt::format("{}: the output overlaps the keys", name));
   algorithms::scan_with_restarts(name, input, nullptr, output, initial, op,
                                  algorithms::tune_scan_with_restarts(input, output, op));
@@ -153,8 +153,8 @@ void detail::segmented_scan(const AnyView& values, const AnyView& offsets, const
                             const AnyScalar& initial, const AnyOperator& op) {
   const bool exclusive = algorithms::is_exclusive(initial);
   const std::string_view name = exclusive ? "segmented_exclusive_scan" : "segmented_inclusive_scan";
-  algorithms::Source(values).require_positions(name);
-  algorithms::Source(offsets).require_positions(name);
+  Source(values).require_positions(name);
+  Source(offsets).require_positions(name);
   const AnySlice bits = algorithms::restart_bits(name, values, offsets, exclusive);
   algorithms::scan_with_restarts(name, values, &bits, output, initial, op,
                                  algorithms::tune_scan_with_restarts(values, output, op));

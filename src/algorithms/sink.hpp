@@ -1,7 +1,8 @@
 // An output with one element for each of a source's.
 #pragma once
 
-#include "algorithms/source.hpp"
+#include "algorithms/group.hpp"
+#include "api/source.hpp"
 
 namespace weft::algorithms {
 

@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/source.hpp"
 #include "api/kernel_cache.hpp"
+#include "api/source.hpp"
 #include "runtime/programs.hpp"
 #include "trace/splice.hpp"
 #include "weft/error.hpp"
 
 namespace weft {
 namespace {
-
-using algorithms::Reader;
-using algorithms::Source;
 
 void require_item(const ir::Module& module, std::size_t number, const Source& view) {
   const ir::Parameter& parameter = module.parameters[number];

@@ -62,7 +62,11 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
         memory(context->allocate(size, MemoryKind::device)) {}
 
   Allocation(std::shared_ptr<Context> owner, const Block& block, std::shared_ptr<void> keep = {})
-      : context(std::move(owner)), id(++context->allocations_made), foreign(block), keeper(std::move(keep)), memory(foreign) {}
+      : context(std::move(owner)),
+        id(++context->allocations_made),
+        foreign(block),
+        keeper(std::move(keep)),
+        memory(foreign) {}
 
   const std::shared_ptr<Context> context;
   const std::uint64_t id;

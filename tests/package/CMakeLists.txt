@@ -2,7 +2,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES CXX)
 
-find_package(weft 0.1 REQUIRED)
+find_package(weft 0.1 QUIET COMPONENTS no_such_part)
+if(weft_FOUND OR TARGET weft::image_io)
+  message(FATAL_ERROR "A component was found that does not exist, or that was not asked for.")
+endif()
+find_package(weft 0.1 REQUIRED OPTIONAL_COMPONENTS image_io)
 
 add_executable(kernels kernels.cpp)
 target_compile_options(kernels PRIVATE -O2 -Wall -Wextra -Wconversion -Werror)

@@ -20,3 +20,9 @@ for compiler in "${@:2}"; do
     prefix/bin/weft devices
   fi
 done
+
+PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name weft.pc)")
+export PKG_CONFIG_PATH
+read -ra flags < <(pkg-config --cflags --libs weft)
+"$2" -std=c++20 user/kernels.cpp -o kernels "${flags[@]}"
+LD_LIBRARY_PATH=$(pkg-config --variable=libdir weft) ./kernels

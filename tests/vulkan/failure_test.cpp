@@ -47,11 +47,11 @@ PFN_vkGetDeviceProcAddr real_device_loader = nullptr;
 
 PFN_vkVoidFunction find_on_device(VkDevice device, const char* name) {
   const PFN_vkVoidFunction found = real_device_loader(device, name);
-#define WEFT_INTERCEPT(function, kind)                             \
-  if (std::string_view(name) == #function) {                       \
-    using Hook = Seam<PFN_##function, Call::kind, __LINE__>;       \
-    Hook::real = reinterpret_cast<PFN_##function>(found);          \
-    return reinterpret_cast<PFN_vkVoidFunction>(Hook::call);       \
+#define WEFT_INTERCEPT(function, kind)                       \
+  if (std::string_view(name) == #function) {                 \
+    using Hook = Seam<PFN_##function, Call::kind, __LINE__>; \
+    Hook::real = reinterpret_cast<PFN_##function>(found);    \
+    return reinterpret_cast<PFN_vkVoidFunction>(Hook::call); \
   }
   WEFT_INTERCEPT(vkAllocateMemory, allocation)
   WEFT_INTERCEPT(vkCreateBuffer, allocation)

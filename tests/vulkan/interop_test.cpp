@@ -170,7 +170,8 @@ TEST(Sharing, PutsQueuedWorkBeforeTheApplications) {
   const VkBufferCopy region{source.offset, target.offset, source.size};
   vkCmdCopyBuffer(commands, source.buffer, target.buffer, 1, &region);
   examples::expect(vkEndCommandBuffer(commands));
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  const VkSubmitInfo submit{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
   examples::expect(vkQueueSubmit(handles.queue, 1, &submit, VK_NULL_HANDLE));
 
   EXPECT_EQ(to.to_vector(), (Words{0, 5, 5}));

@@ -12,6 +12,7 @@ if(llvm_version VERSION_LESS 16)
                       "Set WEFT_LLVM_CONFIG, or WEFT_HOST=OFF.")
 endif()
 file(REAL_PATH ${llvm_library} llvm_library)
+set_property(GLOBAL PROPERTY weft_llvm_version ${llvm_version})
 
 weft_add_folders(weft .)
 target_link_libraries(weft PRIVATE TBB::tbb)

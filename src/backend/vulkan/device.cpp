@@ -199,7 +199,8 @@ class VulkanDevice final : public SharableBackend {
 
 }  // namespace
 
-std::unique_ptr<runtime::Backend> open_device(std::shared_ptr<const Instance> instance, Snapshot snapshot, const Handles* adopted) {
+std::unique_ptr<runtime::Backend> open_device(std::shared_ptr<const Instance> instance, Snapshot snapshot,
+                                              const Handles* adopted) {
   return std::make_unique<VulkanDevice>(std::move(instance), std::move(snapshot), adopted);
 }
 

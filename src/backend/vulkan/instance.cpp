@@ -41,7 +41,8 @@ std::shared_ptr<const Instance> Instance::shared() {
   static std::weak_ptr<const Instance> known;
   const std::scoped_lock lock(mutex);
   std::shared_ptr<const Instance> instance = known.lock();
-  if (!instance) known = instance = create(reinterpret_cast<PFN_vkGetInstanceProcAddr>(runtime::find_vulkan_entry_point()));
+  if (!instance)
+    known = instance = create(reinterpret_cast<PFN_vkGetInstanceProcAddr>(runtime::find_vulkan_entry_point()));
   return instance;
 }
 

@@ -55,8 +55,8 @@ Handles share(const Device& device) {
   SharableBackend& backend = backend_of(context);
   context.queue.submit_eagerly([&] { backend.share_queue(); });
   const LogicalDevice& own = backend.logical();
-  return {own.instance->find, own.instance->handle(), own.snapshot.physical, own.handle, own.snapshot.queue_family,
-          own.queue};
+  return {own.instance->find, own.instance->handle(),    own.snapshot.physical,
+          own.handle,         own.snapshot.queue_family, own.queue};
 }
 
 AnySlice wrap(const Device& device, Type type, VkBuffer buffer, VkDeviceSize offset, std::size_t size) {

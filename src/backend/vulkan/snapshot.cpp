@@ -141,7 +141,7 @@ void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& lim
 }  // namespace
 
 Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std::string id,
- const std::optional<Given>& given) {
+                       const std::optional<Given>& given) {
   VkPhysicalDeviceProperties basic{};
   instance.vk.GetPhysicalDeviceProperties(physical, &basic);
   Snapshot snapshot;

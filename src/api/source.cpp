@@ -1,4 +1,4 @@
-#include "algorithms/source.hpp"
+#include "api/source.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "weft/error.hpp"
 
-namespace weft::algorithms {
+namespace weft {
 namespace {
 
 bool is_same_range(const AnySlice& a, const AnySlice* b) {
@@ -106,22 +106,22 @@ Reader::Reader(const ViewNode& node, ParameterKind streams, const Given& given) 
   function_ = Callable(node.function);
 }
 
-Count Reader::length() const {
-  if (inputs_.empty()) return Count(place_.empty() ? length_ : place_.length());
+Val<std::uint32_t> Reader::length() const {
+  if (inputs_.empty()) return Val<std::uint32_t>(place_.empty() ? length_ : place_.length());
   Value shortest = untyped(inputs_[0].length());
   for (std::size_t i = 1; i < inputs_.size() && is_streamed(*node_, i); ++i)
-    shortest = untyped(min(Count(shortest), inputs_[i].length()));
-  return Count(shortest);
+    shortest = untyped(min(Val<std::uint32_t>(shortest), inputs_[i].length()));
+  return Val<std::uint32_t>(shortest);
 }
 
 Value Reader::gathered(Value index) const {
   const Reader& values = inputs_[1];
-  const Count length = values.length();
+  const Val<std::uint32_t> length = values.length();
   const Val<bool> inside = index.type().size() == 8 || index.type().is_signed()
                                ? Val<std::uint64_t>(trace::convert(index, Type::u64)) < cast<std::uint64_t>(length)
-                               : Count(trace::convert(index, Type::u32)) < length;
-  const Value value =
-      only_if(untyped(inside), node_->type, [&] { return values.read(Count(trace::convert(index, Type::u32))).value; });
+                               : Val<std::uint32_t>(trace::convert(index, Type::u32)) < length;
+  const Value value = only_if(untyped(inside), node_->type,
+                              [&] { return values.read(Val<std::uint32_t>(trace::convert(index, Type::u32))).value; });
   trace::check(untyped(inside), "gather: index {} is out of range for {} values", std::array{index, untyped(length)});
   return value;
 }
@@ -155,4 +155,4 @@ std::vector<Element> Reader::read(std::span<const Value> indices) const {
   return elements;
 }
 
-}  // namespace weft::algorithms
+}  // namespace weft

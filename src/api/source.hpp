@@ -1,13 +1,13 @@
-// What an algorithm reads: a slice or any other view.
+// What an algorithm or an item kernel reads: a slice or any other view.
 //
 // On the host, put `key()` in the kernel's key and call `append_to` for its arguments. In the trace, a Reader declares
 // the matching parameters.
 #pragma once
 
-#include "algorithms/group.hpp"
-#include "algorithms/view_node.hpp"
+#include "api/view_node.hpp"
+#include "weft/language.hpp"
 
-namespace weft::algorithms {
+namespace weft {
 
 class Source {
  public:
@@ -57,9 +57,9 @@ class Reader {
   /// For use in place: `place` is the parameter for `given`, which was passed to `append_to` too.
   Reader(const Source& source, const AnySlice& given, Place place);
 
-  Count length() const;
+  Val<std::uint32_t> length() const;
   /// The index must be below the length.
-  Element read(const Count& index) const { return read(std::array{untyped(index)})[0]; }
+  Element read(const Val<std::uint32_t>& index) const { return read(std::array{untyped(index)})[0]; }
   /// All loads come before any of the user's functions, so that neighbours merge into wide ones.
   std::vector<Element> read(std::span<const Value> indices) const;
 
@@ -87,4 +87,4 @@ bool start_together(const AnySlice& a, const AnySlice& b);
 /// `compute()` where `condition` holds or is empty, and else zeros.
 Value only_if(Value condition, Type type, FunctionRef<Value()> compute);
 
-}  // namespace weft::algorithms
+}  // namespace weft

@@ -1,14 +1,12 @@
 // Building views, and refusing those that make no sense.
 #include <fmt/format.h>
 
-#include "algorithms/view_node.hpp"
+#include "api/view_node.hpp"
 #include "ir/hash.hpp"
 #include "weft/error.hpp"
 
 namespace weft {
 namespace {
-
-using algorithms::ViewNode;
 
 std::uint32_t countable(std::size_t size) {
   if (size > UINT32_MAX) throw InvalidArgument(fmt::format("{} elements are past the limit of {}", size, UINT32_MAX));

@@ -3,7 +3,7 @@
 
 #include "weft/views.hpp"
 
-namespace weft::algorithms {
+namespace weft {
 
 struct ViewNode {
   enum Kind : std::uint8_t { slice, iota, repeat, transform, filter, zip, gather };
@@ -21,4 +21,4 @@ struct ViewNode {
   std::uint64_t key = 0;
 };
 
-}  // namespace weft::algorithms
+}  // namespace weft
