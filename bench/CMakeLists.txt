@@ -15,6 +15,10 @@ foreach(subject algorithms blur sort)
   target_link_libraries(weft-sweep-${subject} PRIVATE weft::weft fmt::fmt Threads::Threads)
 endforeach()
 
+add_executable(weft-soak soak.cpp)
+weft_configure(weft-soak)
+target_link_libraries(weft-soak PRIVATE weft::weft fmt::fmt)
+
 if(WEFT_BENCH_PEERS)
   add_subdirectory(peers)
 endif()

@@ -6,7 +6,6 @@
 namespace examples {
 
 constexpr float voxels_a_metre = 8;
-constexpr std::uint32_t bits_an_axis = 21;
 
 /// Gives the start of `means`, in the order of the voxels' z, y and x. Points that are not finite are dropped.
 inline weft::Slice<weft::Vec<float, 3>> voxel_means(const weft::Slice<const weft::Vec<float, 3>>& cloud,
@@ -15,10 +14,15 @@ inline weft::Slice<weft::Vec<float, 3>> voxel_means(const weft::Slice<const weft
   using Total = weft::Vec<float, 4>;
   using std::uint64_t, weft::Buffer, weft::Item, weft::Val;
   static const weft::Kernel find_voxel = [](Val<Box> bounds, Item<const Point> point, Item<uint64_t> key) {
-    const auto voxel = weft::cast<std::uint32_t>((point - bounds.low) * voxels_a_metre);
-    weft::check(weft::all(voxel < (1U << bits_an_axis)), "the cloud is too wide for its voxels, at {}", point);
-    const auto wide = weft::cast<uint64_t>(voxel);
-    key = (((wide.z << bits_an_axis) | wide.y) << bits_an_axis) | wide.x;
+    const auto voxel_of = [&](const Val<Point>& p) {
+      return weft::cast<std::uint32_t>((p - bounds.low) * voxels_a_metre);
+    };
+    const auto last = voxel_of(bounds.high);
+    weft::check(weft::all(last < (1U << 21)), "the cloud spans {} voxels, which is too many", last);
+    // The keys are no wider than the bounds need, since the sort skips bits that never differ.
+    const auto bits = 32U - weft::countl_zero(last);
+    const auto voxel = weft::cast<uint64_t>(voxel_of(point));
+    key = (((voxel.z << bits.y) | voxel.y) << bits.x) | voxel.x;
   };
   static const weft::Kernel divide = [](Item<const Total> total, Item<Point> mean) {
     mean = weft::make<Point>(total.x, total.y, total.z) / total.w;

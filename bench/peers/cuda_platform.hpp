@@ -14,4 +14,12 @@ cudaStream_t stream();
 /// Device memory, for a form's call to capture.
 std::shared_ptr<void> scratch(std::size_t bytes);
 
+/// One value in host memory that the device can write.
+template <class T>
+std::shared_ptr<T> pinned() {
+  T* value = nullptr;
+  check(cudaMallocHost(&value, sizeof(T)));
+  return {value, cudaFreeHost};
+}
+
 }  // namespace weft::bench

@@ -6,6 +6,10 @@ if(NOT WEFT_HOST)
   list(FILTER pages EXCLUDE REGEX /devices.md$)
 endif()
 
+if(NOT WEFT_VULKAN)
+  list(FILTER pages EXCLUDE REGEX /vulkan.md$)
+endif()
+
 add_executable(test-docs)
 weft_configure(test-docs)
 foreach(page IN LISTS pages)
@@ -19,5 +23,6 @@ endforeach()
 # An example may name a result only to show its type.
 target_compile_options(test-docs PRIVATE -O0 -Wno-unused)
 target_compile_definitions(test-docs PRIVATE WEFT_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
-target_link_libraries(test-docs PRIVATE weft-test-support $<TARGET_NAME_IF_EXISTS:weft::image_io>)
+target_link_libraries(test-docs PRIVATE weft-test-support $<TARGET_NAME_IF_EXISTS:weft::image_io>
+                                        $<TARGET_NAME_IF_EXISTS:example-gpu>)
 weft_test_on_one_device(docs test-docs)

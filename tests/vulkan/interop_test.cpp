@@ -142,7 +142,7 @@ TEST(Adoption, UsesOnlyWhatWasTurnedOn) {
   const Device device = vulkan::adopt(gpu.handles, gpu.created_with);
   EXPECT_FALSE(device.info().features.narrow_memory || device.info().features.subgroups);
   EXPECT_EQ(sum(Buffer<std::uint8_t>(device, {200, 100, 7})).get(), 307U);
-  EXPECT_TRUE(throws<Unsupported>([&] { sum(Buffer<double>(device, {1})); }, {"f64"}));
+  EXPECT_TRUE(throws<Unsupported>([&] { sum(Buffer<double>(device, {1})); }, {"float64"}));
 
   address.bufferDeviceAddress = VK_FALSE;
   EXPECT_TRUE(throws<Unsupported>([&] { vulkan::adopt(gpu.handles, gpu.created_with); }, {"bufferDeviceAddress"}));
