@@ -65,7 +65,8 @@ inline void save_picture([[maybe_unused]] const weft::AnySlice& samples, [[maybe
 #ifdef EXAMPLES_SAVE_PICTURES
   const weft::AnySlice bytes = samples.bitcast(weft::Type::u8);
   const auto channels = static_cast<std::uint32_t>(bytes.size() / (width * height));
-  weft::image::save(weft::image::Image(bytes, {.width = width, .height = height, .channels = channels}), file);
+  const weft::image::Shape shape{.width = width, .height = height, .channels = channels, .alpha = channels == 4};
+  weft::image::save(weft::image::Image(bytes, shape), file);
   std::printf("wrote %s\n", file);
 #endif
 }

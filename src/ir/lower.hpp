@@ -20,8 +20,10 @@ struct DriverFaults {
   bool sign_extension = false;  ///< It miscompares a constant with an i32 that was widened to 64 bits.
   bool zero_factors = false;    ///< Where it can tell that a factor is zero, it takes the product to be zero too.
   bool rounding = false;        ///< Of floats to whole numbers.
+  /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
+  bool fences = false;
 
-  bool any() const { return broadcast || sign_extension || zero_factors || rounding; }
+  bool any() const { return broadcast || sign_extension || zero_factors || rounding || fences; }
 };
 
 /// What a back end can translate, and what it wants done for it.

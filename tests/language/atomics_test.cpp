@@ -110,5 +110,34 @@ TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllThreadsWrote) {
   EXPECT_EQ(results[1], cells * (cells + 1) / 2);
 }
 
+/// Subgroups go round the loop different numbers of times, and some not at all.
+TEST_P(Atomics, ThreadsClimbATreeAndTheSecondAtEachNodeGoesOn) {
+  constexpr U32 leaves = 150;
+  const Kernel climb = [&](ItemIndex leaf, Global<U32> visits, Global<U32> sizes) {
+    Var<U32> node = leaves + leaf.item_id();
+    sizes[node] = 1;
+    while_([&] { return node != 1; },
+           [&] {
+             node /= 2;
+             return_if(atomic_add(visits[node], 1, MemoryOrder::acquire_release) == 0);
+             sizes[node] = sizes[2 * node] + sizes[(2 * node) + 1];
+           });
+  };
+  const auto sizes = Buffer<U32>::zeros(device, 2 * leaves);
+  climb.with_global_threads(leaves)(Buffer<U32>::zeros(device, leaves), sizes);
+  EXPECT_EQ(sizes.to_vector()[1], leaves);
+}
+
+TEST_P(Atomics, SubgroupsPassDifferentNumbersOfTheirOwnBarriers) {
+  const auto results = in_groups<U32>(device, 1, threads, 2, [](Thread t, Global<U32> out) {
+    for_(0, t.subgroup_id(), [&](Count /*round*/) {
+      subgroup_barrier();
+      atomic_add(out[0], 1);
+    });
+    atomic_add(out[1], 1);
+  });
+  EXPECT_EQ(results[1], threads);
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -43,6 +43,7 @@ Expr disguised(Expr x) {
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
+    if (faults.fences) node.order = MemoryOrder::relaxed;
     if (node.code != Code::compute) return b.add(std::move(node));
     if (faults.zero_factors && !module.fast_math && node.type.is_float() &&
         (node.op == Op::mul || node.op == Op::div || node.op == Op::fma)) {
