@@ -52,6 +52,17 @@ void sort_pairs(Run& run) {
                [&] { expect_each(run.size, right); }});
 }
 
+void top_k_f32(Run& run) {
+  const std::size_t k = std::min<std::size_t>(1000, run.size);
+  const auto keys = run.input<float>(run.size, random_real);
+  const auto best = run.output<float>(k);
+  run.numbers["k"] = static_cast<double>(k);
+  std::vector<float> wanted(k);
+  std::ranges::partial_sort_copy(keys.given, wanted, std::greater());
+  run.measure(
+      {[&] { top_k(keys.device, best.device); }, [&] { expect(std::ranges::equal(best.result, wanted), "keys"); }});
+}
+
 uint32_t key_of_rank(uint64_t rank) { return static_cast<uint32_t>(Random(0, rank + 1).bits()); }
 
 using Normal = decltype([](Random random) {
@@ -65,6 +76,7 @@ using Few = decltype([](Random random) { return key_of_rank(random.bits() % 16);
 
 const Rows rows{{"sort_u32", sort_keys<uint32_t>},
                 {"sort_u64", sort_keys<uint64_t>},
+                {"top_k_f32", top_k_f32},
                 {"sort_pairs_u32", sort_pairs<uint32_t>},
                 {"sort_pairs_u64", sort_pairs<uint64_t>},
                 {"sort_f32_normal", sort_keys<float, Normal>},

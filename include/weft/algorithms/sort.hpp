@@ -30,6 +30,19 @@ void sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& s
 /// Writes the u32 indices of the keys in their sorted order, and leaves the keys as they are.
 void argsort(const AnySlice& keys, const AnySlice& indices, const SortOptions& options = {});
 
+struct TopKOptions {
+  bool smallest = false;
+};
+
+// These write the first k elements of a descending sort, or with `smallest` of an ascending one. k is the capacity of
+// the outputs, which may be less than that of the keys, and which overlap nothing. If a count leaves fewer keys than k,
+// only that many are written.
+
+void top_k(const AnySlice& keys, const AnySlice& best, const TopKOptions& options = {});
+void top_k_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& best_keys, const AnySlice& best_values,
+                  const TopKOptions& options = {});
+void arg_top_k(const AnySlice& keys, const AnySlice& indices, const TopKOptions& options = {});
+
 /// The most memory that sorting this many elements takes from the device's pool, in bytes.
 std::size_t sort_scratch_bytes(const Device& device, std::size_t capacity, Type element, Type value = Type::none);
 std::size_t argsort_scratch_bytes(const Device& device, std::size_t capacity, Type element);

@@ -34,9 +34,6 @@ void check_against_keys(std::string_view algorithm, const Role& role, const AnyS
     refuse(algorithm, "the {} are {}, where {} is needed", role.name, slice.type().name(), role.type.name());
   }
   if (slice.device() != keys.device()) refuse(algorithm, "the {} are on another device than the keys", role.name);
-  if (slice.capacity() != keys.capacity()) {
-    refuse(algorithm, "there are {} keys, but {} {}", keys.capacity(), slice.capacity(), role.name);
-  }
   if (slice.is_counted() && !(keys.is_counted() && is_same(slice.count(), keys.count()))) {
     refuse(algorithm, "the {} have a count that is not that of the keys", role.name);
   }
@@ -47,14 +44,26 @@ void check_against_keys(std::string_view algorithm, const Role& role, const AnyS
   }
 }
 
-/// The keys come first.
-void check(std::string_view algorithm, std::initializer_list<Role> roles) {
+void check_capacity(std::string_view algorithm, const Role& role, const Role& model, bool may_be_shorter) {
+  if (role.slice.capacity() == model.slice.capacity()) return;
+  if (may_be_shorter && role.slice.capacity() < model.slice.capacity()) return;
+  refuse(algorithm, "there are {} {}, but {} {}", model.slice.capacity(), model.name, role.slice.capacity(), role.name);
+}
+
+/// What a call writes: all of the sorted order, or as much as its outputs hold.
+enum class Part : std::uint8_t { whole, first };
+
+/// The keys come first, and the outputs last.
+void check(std::string_view algorithm, std::initializer_list<Role> roles, Part part = Part::whole) {
   const AnySlice& keys = roles.begin()->slice;
   if (keys.capacity() > UINT32_MAX) refuse(algorithm, "{} keys are past the limit of {}", keys.capacity(), UINT32_MAX);
   for (const Role* role = roles.begin(); role != roles.end(); ++role) {
     check_against_keys(algorithm, *role, keys);
+    if (role == roles.begin()) continue;
+    check_capacity(algorithm, *role, role[-1], part == Part::first && role->is_output && !role[-1].is_output);
     for (const Role* earlier = roles.begin(); earlier != role; ++earlier) {
-      const bool in_place = earlier->column == role->column && is_same(earlier->slice, role->slice);
+      const bool in_place =
+          part == Part::whole && earlier->column == role->column && is_same(earlier->slice, role->slice);
       if ((role->is_output || earlier->is_output) && !in_place && overlap(earlier->slice, role->slice)) {
         refuse(algorithm, "the {} overlap the {}", role->name, earlier->name);
       }
@@ -65,6 +74,11 @@ void check(std::string_view algorithm, std::initializer_list<Role> roles) {
 void run(std::string_view algorithm, const Move& move, const AnyFunction& key, const SortOptions& options) {
   const Order order(algorithm, move.from.keys.type(), key, options);
   sort(order, move, tune(order, move));
+}
+
+void run(std::string_view algorithm, const Move& move, const TopKOptions& options) {
+  const Order order(algorithm, move.from.keys.type(), {}, {.descending = !options.smallest});
+  sort_first(order, move, std::max(move.to.keys.capacity(), move.to.values.capacity()));
 }
 
 }  // namespace
@@ -102,6 +116,29 @@ void sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& s
 
 void argsort(const AnySlice& keys, const AnySlice& indices, const SortOptions& options) {
   detail::argsort(keys, indices, {}, options);
+}
+
+void top_k(const AnySlice& keys, const AnySlice& best, const TopKOptions& options) {
+  sorting::check("top_k", {{"keys", keys, 0, false, keys.type()}, {"best keys", best, 0, true, keys.type()}},
+                 sorting::Part::first);
+  sorting::run("top_k", {{keys}, {best}}, options);
+}
+
+void top_k_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& best_keys, const AnySlice& best_values,
+                  const TopKOptions& options) {
+  sorting::check("top_k_by_key",
+                 {{"keys", keys, 0, false, keys.type()},
+                  {"values", values, 1, false, values.type()},
+                  {"best keys", best_keys, 0, true, keys.type()},
+                  {"best values", best_values, 1, true, values.type()}},
+                 sorting::Part::first);
+  sorting::run("top_k_by_key", {{keys, values}, {best_keys, best_values}}, options);
+}
+
+void arg_top_k(const AnySlice& keys, const AnySlice& indices, const TopKOptions& options) {
+  sorting::check("arg_top_k", {{"keys", keys, 0, false, keys.type()}, {"indices", indices, 1, true, Type::u32}},
+                 sorting::Part::first);
+  sorting::run("arg_top_k", {{keys}, {.values = indices}}, options);
 }
 
 std::size_t sort_scratch_bytes(const Device& device, std::size_t capacity, Type element, Type value) {

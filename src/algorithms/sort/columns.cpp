@@ -1,5 +1,7 @@
 #include "algorithms/sort/columns.hpp"
 
+#include <algorithm>
+
 namespace weft::sorting {
 namespace {
 
@@ -42,8 +44,8 @@ std::array<Column, 2> Move::declare() const {
 }
 
 Grid grid_over(const AnySlice& slice, std::uint32_t threads, std::uint32_t items, std::uint32_t most) {
-  return {.threads = {{threads, 1, 1}, 1},
-          .covering = {.slice = slice, .items_per_group = items, .min_groups = 1, .max_groups = most}};
+  return grid_of(static_cast<std::uint32_t>(std::min<std::size_t>((slice.capacity() + items - 1) / items, most)),
+                 threads);
 }
 
 Grid grid_of(std::uint32_t groups, std::uint32_t threads) {

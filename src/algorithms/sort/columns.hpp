@@ -42,7 +42,8 @@ struct Move {
   std::array<Column, 2> declare() const;
 };
 
-/// A group for each `items` of the slice, and at most `most`.
+/// A group for each `items` of the slice's capacity, and at most `most`. A bounded number of groups that find nothing
+/// to do cost no more than an indirect launch.
 Grid grid_over(const AnySlice& slice, std::uint32_t threads, std::uint32_t items, std::uint32_t most = ~0U);
 Grid grid_of(std::uint32_t groups, std::uint32_t threads);
 

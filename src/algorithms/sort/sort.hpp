@@ -22,6 +22,9 @@ struct Shape {
 /// What `sort` takes from the pool at most, whatever the key and the options.
 std::size_t most_scratch_bytes(const DeviceInfo& device, const Shape& shape);
 
+/// Writes only the first `k` of what `sort` would. They must not overlap the input.
+void sort_first(const Order& order, const Move& move, std::size_t k);
+
 /// For at most `tuning.small_size()` keys.
 void sort_in_one_launch(const Order& order, const Move& move, const Tuning& tuning);
 

@@ -9,7 +9,7 @@ using Bits = Val<std::uint64_t>;
 
 constexpr std::uint32_t threads = 128;
 /// Groups loop beyond this, so that a launch with nothing to do is cheap.
-constexpr std::uint32_t most_groups = 1 << 15;
+constexpr std::uint32_t most_groups = 1 << 13;
 /// One thread sorts a piece, in time that grows with the square of its length.
 constexpr std::uint32_t longest_piece = 12;
 
