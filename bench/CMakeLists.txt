@@ -12,7 +12,7 @@ foreach(subject algorithms blur sort)
   add_executable(weft-sweep-${subject} sweep_${subject}.cpp)
   weft_configure(weft-sweep-${subject})
   target_include_directories(weft-sweep-${subject} PRIVATE . ../src)
-  target_link_libraries(weft-sweep-${subject} PRIVATE weft::weft fmt::fmt Threads::Threads)
+  target_link_libraries(weft-sweep-${subject} PRIVATE weft::weft fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
 add_executable(weft-soak soak.cpp)

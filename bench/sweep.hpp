@@ -27,6 +27,17 @@ inline double time_of(const Device& device, const Candidate& candidate, int call
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
+inline void on_all_cores(std::size_t jobs, const std::function<void(std::size_t)>& run) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> compilers(std::thread::hardware_concurrency());
+  for (std::future<void>& compiler : compilers) {
+    compiler = std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < jobs; i = next++) run(i);
+    });
+  }
+  for (std::future<void>& compiler : compilers) compiler.get();
+}
+
 /// Ways to do one job.
 struct Contest {
   std::string title;
@@ -40,14 +51,7 @@ inline void rank(const Device& device, std::vector<Contest> contests) {
     for (const Candidate& candidate : contest.candidates) all.push_back(&candidate);
   }
   if (all.empty()) return;
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> compilers(std::thread::hardware_concurrency());
-  for (std::future<void>& compiler : compilers) {
-    compiler = std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < all.size(); i = next++) all[i]->run();
-    });
-  }
-  for (std::future<void>& compiler : compilers) compiler.get();
+  on_all_cores(all.size(), [&](std::size_t i) { all[i]->run(); });
 
   constexpr int calls = 4;
   for (double warm = 0; warm < 400'000;) warm += calls * time_of(device, *all[0], calls);

@@ -20,15 +20,19 @@ class Offsets {
   const Segments& segments() const { return segments_; }
   Count at(const Count& index) const { return Count(reader_.read(index).value); }
 
-  /// Raises a KernelFault unless the segment's offsets are as they must be.
-  void check_segment(const Count& segment) const {
+  /// Whether the segment's offsets are as they must be.
+  Val<bool> is_right(const Count& segment) const {
     const Count begin = at(segment);
     const Count end = at(segment + 1);
     const Val<bool> starts_well = (segment != 0) | (begin == 0);
     const Val<bool> ends_well = (segment + 1 != segments_.count) | (end == segments_.items);
-    check((begin <= end) & starts_well & ends_well,
-          "offsets must rise from 0 to the {} values, but segment {} of {} is from {} to {}", segments_.items, segment,
-          segments_.count, begin, end);
+    return (begin <= end) & starts_well & ends_well;
+  }
+
+  /// Raises a KernelFault unless they are.
+  void check_segment(const Count& segment) const {
+    check(is_right(segment), "offsets must rise from 0 to the {} values, but segment {} of {} is from {} to {}",
+          segments_.items, segment, segments_.count, at(segment), at(segment + 1));
   }
 
  private:

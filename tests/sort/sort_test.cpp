@@ -15,9 +15,9 @@ WEFT_STRUCT(Splat, depth, layer, color, id);
 
 WEFT_DEVICE_SUITE(Sort);
 
-/// More than any device sorts in one launch.
+/// Enough for the radix sort.
 std::size_t large(const Device& device) {
-  return sorting::tune(device.info(), Type::u32, Type::none, Type::u32, true).small_size() + 1;
+  return sorting::tune(device.info(), {0, Type::u32, Type::none, Type::u32, true}).radix_from;
 }
 
 /// Random bits, with every special float among them several times.
@@ -56,7 +56,7 @@ TEST_P(Sort, OrdersEveryKeyType) {
 }
 
 TEST_P(Sort, ASmallSortIsOneLaunch) {
-  for (const std::size_t size : {std::size_t{0}, std::size_t{1}, std::size_t{2}, std::size_t{77}, large(device) - 1}) {
+  for (const std::size_t size : {std::size_t{0}, std::size_t{1}, std::size_t{2}, std::size_t{77}, std::size_t{320}}) {
     const Indices keys = keys_of<std::uint32_t>(Spread::zipf, size);
     const Indices values = random_bits<std::uint32_t>(size, 3);
     const Guarded<std::uint32_t> sorted_keys(device, keys, 1);
@@ -130,8 +130,51 @@ TEST_P(Sort, FollowsACountOnTheDevice) {
   }
 }
 
+TEST_P(Sort, ARecordedSortChoosesAgainOnEachRun) {
+  const auto keys = Buffer<std::uint32_t>::zeros(device, 2 * large(device));
+  const auto values = keys.clone();
+  const auto count = Buffer<std::uint32_t>::zeros(device, 1);
+  const Graph graph = device.record([&] { sort_by_key(keys.first(Scalar(count)), values); });
+  for (const auto& [spread, size] : {std::pair{Spread::gaps, keys.size()}, {Spread::uniform, large(device) + 3}}) {
+    const Indices given = keys_of<std::uint32_t>(spread, size);
+    const Indices payload = random_bits<std::uint32_t>(size);
+    keys.first(size).write(given);
+    values.first(size).write(payload);
+    fill(count, static_cast<std::uint32_t>(size));
+    graph.run();
+    EXPECT_TRUE(same_bytes(values.first(size).to_vector(), permuted(payload, order_of(given))));
+  }
+}
+
+TEST_P(Sort, TooLittleMemoryChangesNothing) {
+  if (device.info().kind < DeviceKind::host) GTEST_SKIP() << "other programs may need the GPU's memory";
+  // Memory that is never touched costs nothing.
+  const std::size_t size = std::min<std::uint64_t>(device.info().limits.allocation_bytes, device.info().memory / 3) / 8;
+  const auto keys = Buffer<std::uint64_t>::uninitialized(device, std::min<std::size_t>(size, 1 << 28));
+  const std::vector<std::uint64_t> given{3, 2, 1};
+  keys.first(3).write(given);
+  std::vector<Buffer<std::uint64_t>> hoard;
+  EXPECT_TRUE(throws<OutOfMemory>(
+      [&] {
+        while (true) hoard.push_back(Buffer<std::uint64_t>::uninitialized(device, keys.size()));
+      },
+      {}));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { weft::sort(keys); }, {}));
+  hoard.clear();
+  EXPECT_EQ(keys.first(3).to_vector(), given);
+  device.trim();
+}
+
 TEST_P(Sort, SaysHowMuchScratchItTakes) {
   EXPECT_EQ(sort_scratch_bytes(device, 100, Type::u64), 0U);
+  const auto keys = Buffer<std::uint32_t>::zeros(device, 2 * large(device));
+  const auto values = keys.clone();
+  const Scalar count(device, 0U);
+  // A graph holds on to its scratch.
+  const std::uint64_t before = device.counters().used_bytes;
+  const Graph graph = device.record([&] { sort_by_key(keys.first(count), values); });
+  EXPECT_GE(device.counters().used_bytes - before, 2 * keys.size_bytes());
+  EXPECT_LE(device.counters().used_bytes - before, sort_scratch_bytes(device, keys.size(), Type::u32, Type::u32));
   for (const Type type : {Type::u8, Type::u32, Type::u64}) {
     for (const std::size_t size : {std::size_t{1} << 20, std::size_t{1} << 24, std::size_t{UINT32_MAX}}) {
       const std::size_t data = size * type.size();

@@ -5,115 +5,202 @@
 namespace weft::test {
 namespace {
 
+using sorting::Plan;
 using sorting::Ranking;
 using sorting::Tuning;
-using Retune = std::function<void(Tuning&)>;
 
 WEFT_DEVICE_SUITE(SortStrategies);
 
+struct Case {
+  bool with_values = true;
+  bool in_place = false;
+  bool descending = false;
+};
+
+/// With few spans and groups, so that each takes several tiles.
 template <class T>
-Tuning tuning_for(const Device& device, Type value) {
-  return sorting::tune(device.info(), type_of<T>(), value, type_of<T>(), true);
+Tuning tuning_for(const DeviceInfo& device, bool with_values, std::size_t capacity = 0) {
+  Tuning tuning = sorting::tune(device, {capacity, type_of<T>(), with_values ? Type::u32 : Type::none,
+                                         sizeof(T) == 8 ? Type::u64 : Type::u32, std::is_integral_v<T>});
+  if (tuning.pass.ranking == Ranking::serial) {
+    tuning.pass.tile.rows = 1024;
+    tuning.pieces = {.shape = {1, 320}, .window = 100};
+  }
+  tuning.radix_from = 0;
+  tuning.pass.spans = 2;
+  tuning.pass.max_groups = 3;
+  return tuning;
 }
 
 template <class T>
-void expect_sorts(const Device& device, const std::vector<T>& keys, bool with_values, bool in_place,
-                  const Retune& retune) {
+Tuning hybrid_for(const DeviceInfo& device, bool with_values) {
+  Tuning tuning = tuning_for<T>(device, with_values);
+  tuning.pieces.from = 0;
+  return tuning;
+}
+
+/// What the device chose to do.
+struct Choice {
+  bool began_hybrid = false;
+  bool ended_plain = false;
+  std::ptrdiff_t splits = 0;  ///< Of the plain sort.
+};
+
+Choice read_choice(const Plan& plan) {
+  const std::vector<sorting::Step> top = plan.top_steps.to_vector();
+  return {!top.empty() && top[0].first_shift != 0, plan.switches.to_vector()[Plan::plain] != 0,
+          std::ranges::count(plan.all_steps.to_vector(), sorting::Action::split, &sorting::Step::action)};
+}
+
+template <class T>
+Choice expect_sorts(const Device& device, const std::vector<T>& keys, const Tuning& tuning, const Case& how = {}) {
   const Indices values = random_bits<std::uint32_t>(keys.size(), 5);
   const Guarded<T> given_keys(device, keys, 4);
   const Guarded<T> other_keys(device, std::vector<T>(keys.size()), 4);
   const Guarded<std::uint32_t> given_values(device, values, 4);
   const Guarded<std::uint32_t> other_values(device, Indices(keys.size()), 4);
-  const Guarded<T>& sorted_keys = in_place ? given_keys : other_keys;
-  const Guarded<std::uint32_t>& sorted_values = in_place ? given_values : other_values;
+  const Guarded<T>& sorted_keys = how.in_place ? given_keys : other_keys;
+  const Guarded<std::uint32_t>& sorted_values = how.in_place ? given_values : other_values;
 
   sorting::Move move{{given_keys.slice()}, {sorted_keys.slice()}};
-  if (with_values) move = {{given_keys.slice(), given_values.slice()}, {sorted_keys.slice(), sorted_values.slice()}};
-  const sorting::Order order("sort", type_of<T>(), {}, {});
-  Tuning tuning = sorting::tune(order, move);
-  retune(tuning);
-  sorting::sort(order, move, tuning);
+  if (how.with_values)
+    move = {{given_keys.slice(), given_values.slice()}, {sorted_keys.slice(), sorted_values.slice()}};
+  const sorting::Order order("sort", type_of<T>(), {{.descending = how.descending}});
+  Choice choice;
+  if (tuning.radix_from == 0) {
+    choice = read_choice(radix_sort(order, move, tuning));
+  } else {
+    merge_sort(order, move, tuning.merge);
+  }
 
-  const Indices wanted = order_of(keys);
-  SCOPED_TRACE(testing::Message() << "values " << with_values << ", in place " << in_place);
+  const Indices wanted = order_of(keys, how.descending);
+  SCOPED_TRACE(testing::Message() << keys.size() << " keys, values " << how.with_values << ", in place "
+                                  << how.in_place);
   EXPECT_TRUE(same_bytes(sorted_keys.to_vector(), permuted(keys, wanted)));
-  EXPECT_TRUE(!with_values || same_bytes(sorted_values.to_vector(), permuted(values, wanted)));
-  EXPECT_TRUE(in_place || same_bytes(given_keys.to_vector(), keys));
+  EXPECT_TRUE(!how.with_values || same_bytes(sorted_values.to_vector(), permuted(values, wanted)));
+  EXPECT_TRUE(how.in_place || same_bytes(given_keys.to_vector(), keys));
+  return choice;
 }
 
-void in_passes(Tuning& tuning) {
-  tuning.small_rows = 0;
-  tuning.max_spans = 2;
-}
-
+/// Gives the choice for uniform keys.
 template <class T>
-void expect_every_spread(const Device& device, bool with_values, const Retune& retune) {
-  const std::size_t size = (3 * std::size_t{tuning_for<T>(device, Type::none).tile()}) + 77;
-  bool in_place = false;
+Choice expect_every_spread(const Device& device, const Tuning& tuning, bool with_values) {
+  const std::size_t size = (3 * std::size_t{tuning.pass.tile.size()}) + 77;
+  std::vector<Choice> choices;
   for (const Spread spread : all_spreads) {
     SCOPED_TRACE(static_cast<int>(spread));
-    expect_sorts(device, keys_of<T>(spread, size), with_values, in_place = !in_place, retune);
+    const Case how{with_values, choices.size() % 2 == 0, choices.size() % 3 == 0};
+    choices.push_back(expect_sorts(device, keys_of<T>(spread, size), tuning, how));
   }
+  return choices[0];
 }
 
 TEST_P(SortStrategies, PassesTakeEverySize) {
-  const std::size_t tile = tuning_for<std::uint32_t>(device, Type::u32).tile();
+  const Tuning tuning = tuning_for<std::uint32_t>(device.info(), true);
+  const std::size_t tile = tuning.pass.tile.size();
   for (const std::size_t size : {std::size_t{1}, tile - 1, tile, tile + 1, 3 * tile}) {
-    expect_sorts(device, keys_of<std::uint32_t>(Spread::uniform, size), true, size % 2 == 0, in_passes);
+    expect_sorts(device, keys_of<std::uint32_t>(Spread::uniform, size), tuning, {.in_place = size % 2 == 0});
   }
 }
 
 TEST_P(SortStrategies, PassesTakeEverySpread) {
-  expect_every_spread<std::uint32_t>(device, true, in_passes);
-  expect_sorts(device, keys_of<std::uint32_t>(Spread::equal, 100), true, false, in_passes);
+  expect_every_spread<std::uint32_t>(device, tuning_for<std::uint32_t>(device.info(), true), true);
+}
+
+TEST_P(SortStrategies, BitsThatNeverDifferCostNoPass) {
+  const Tuning tuning = tuning_for<std::uint32_t>(device.info(), true);
+  Indices keys(5000, 0x1234'5678);
+  EXPECT_EQ(expect_sorts(device, keys, tuning).splits, 0);
+  keys[4321] ^= 0x0001'8000;
+  EXPECT_EQ(expect_sorts(device, keys, tuning).splits, 1);
+  keys[77] ^= 0x8000'0000;
+  EXPECT_EQ(expect_sorts(device, keys, tuning, {.in_place = true}).splits, 2);
 }
 
 TEST_P(SortStrategies, SumsMoreSpansThanOneRoundHolds) {
-  // The tiles are as small as they can be, so that this takes few keys.
-  Tuning small = tuning_for<std::uint32_t>(device, Type::none);
-  small.rows = 1;
-  const std::vector<std::uint32_t> keys = keys_of<std::uint32_t>(Spread::gaps, (std::size_t{small.tile()} * 1030) + 1);
-  const Buffer sorted(device, keys);
-  small.small_rows = 0;
-  small.max_spans = 2000;
-  sorting::sort({"sort", Type::u32, {}, {.end_bit = 10}}, {{sorted}, {sorted}}, small);
-  const auto less = [&](std::uint32_t a, std::uint32_t b) { return keys[a] % 1024 < keys[b] % 1024; };
-  EXPECT_TRUE(same_bytes(sorted.to_vector(), permuted(keys, stable_order(keys.size(), less))));
+  for (const bool in_bands : {false, true}) {
+    // The tiles are as small as they can be, so that this takes few keys.
+    Tuning tuning = tuning_for<std::uint32_t>(device.info(), false);
+    tuning.pass.tile.rows = tuning.pass.ranking == Ranking::serial ? 64 : 1;
+    tuning.pass.in_bands = in_bands;
+    tuning.pass.spans = tuning.pass.max_groups = 2000;
+    Indices keys = random_bits<std::uint32_t>((std::size_t{tuning.pass.tile.size()} * (in_bands ? 260 : 1030)) + 1);
+    for (std::uint32_t& key : keys) key %= 8;
+    const Buffer sorted(device, keys);
+    sorting::sort({"sort", Type::u32, {}}, {{sorted}, {sorted}}, tuning);
+    std::ranges::sort(keys);
+    EXPECT_TRUE(same_bytes(sorted.to_vector(), keys)) << in_bands;
+  }
 }
 
-TEST_P(SortStrategies, UnstableRanksAreFoundAndDoneAgain) {
-  if (device.info().kind == DeviceKind::host) GTEST_SKIP() << "the CPU's strategy has no ranks";
+TEST_P(SortStrategies, RanksFromAtomicsAreCheckedAndDoneAgain) {
+  DeviceInfo nvidia = device.info();
+  if (nvidia.kind == DeviceKind::host || !nvidia.features.subgroups) GTEST_SKIP() << "only subgroups rank by atomics";
+  nvidia.vendor = "NVIDIA";
   for (const bool with_values : {false, true}) {
-    for (const Spread spread : {Spread::uniform, Spread::zipf}) {
-      const std::size_t size = (3 * std::size_t{tuning_for<std::uint32_t>(device, Type::none).tile()}) + 5;
-      expect_sorts(device, keys_of<std::uint32_t>(spread, size), with_values, true, [](Tuning& tuning) {
-        in_passes(tuning);
-        tuning.ranking = Ranking::atomics_backwards;
-      });
+    Tuning tuning = tuning_for<std::uint32_t>(nvidia, with_values);
+    tuning.pass.tile.rows = 4;
+    for (const Ranking ranking : {Ranking::atomics, Ranking::atomics_backwards}) {
+      if (with_values && ranking == Ranking::atomics) continue;
+      tuning.pass.ranking = ranking;
+      for (const Spread spread : {Spread::uniform, Spread::zipf}) {
+        expect_sorts(device, keys_of<std::uint32_t>(spread, (4 * tuning.pass.tile.size()) + 5), tuning,
+                     {with_values, true});
+      }
     }
   }
 }
 
-void as_hybrid(Tuning& tuning) {
-  in_passes(tuning);
-  tuning.hybrid_from = 0;
+TEST_P(SortStrategies, TheHybridTakesEverySpread) {
+  EXPECT_FALSE(
+      expect_every_spread<std::uint64_t>(device, hybrid_for<std::uint64_t>(device.info(), true), true).ended_plain);
+  EXPECT_FALSE(
+      expect_every_spread<std::uint32_t>(device, hybrid_for<std::uint32_t>(device.info(), false), false).ended_plain);
 }
 
-TEST_P(SortStrategies, TheHybridTakesEverySpread) { expect_every_spread<std::uint64_t>(device, true, as_hybrid); }
-
-TEST_P(SortStrategies, TheHybridTakesOnePieceOfAnyLengthAnywhere) {
-  constexpr std::size_t size = 160;
-  for (const std::size_t length : {2U, 12U, 13U, 70U}) {
-    for (const std::size_t begin : {std::size_t{0}, std::size_t{31}, 64 - (length / 2), size - length}) {
-      // Only the last key of the piece is out of place.
-      std::vector<std::uint64_t> keys(size);
-      for (std::size_t i = 0; i < size; ++i) keys[i] = ((i - begin < length ? begin : i) << 56) | 0x00ff'ffff'ffff'ffff;
-      keys[begin + length - 1] &= 0xffff'ff00'0000'0000;
-      keys[begin == 0 ? size - 1 : 0] ^= 0x00ff'ffff'0000'0000;
-      SCOPED_TRACE(testing::Message() << length << " keys from " << begin);
-      expect_sorts(device, keys, true, true, as_hybrid);
-    }
+TEST_P(SortStrategies, TheHybridKeepsEqualKeysInOrder) {
+  Tuning tuning = hybrid_for<std::uint32_t>(device.info(), true);
+  tuning.pieces.narrow_entries = true;
+  // With 21 bits an index fits beside a key, and with 32 it does not.
+  for (const int shift : {0, 11}) {
+    const Indices distinct = random_bits<std::uint32_t>(2 * tuning.pieces.shape.size() / 5);
+    Indices keys(distinct.size() * 40);
+    for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = distinct[i % distinct.size()] >> shift;
+    expect_sorts(device, keys, tuning, {.descending = true});
   }
+}
+
+TEST_P(SortStrategies, ALongBucketThatTheSampleMissesEndsTheHybrid) {
+  const Tuning tuning = hybrid_for<std::uint32_t>(device.info(), false);
+  const std::size_t piece = tuning.pieces.shape.size();
+  Indices keys = random_bits<std::uint32_t>(8 * piece);
+  for (std::size_t i = 0; i <= piece; ++i) keys[i * 7] = 0x5500'0000 | (keys[i * 7] % 0x1'0000);
+  for (const bool in_place : {false, true}) {
+    const Choice choice = expect_sorts(device, keys, tuning, {false, in_place});
+    EXPECT_TRUE(choice.began_hybrid && choice.ended_plain);
+  }
+}
+
+TEST_P(SortStrategies, TheHybridSeesTheLowestBitsOfAWideKey) {
+  std::vector<std::uint64_t> keys = random_bits<std::uint64_t>(2000);
+  for (std::size_t i = 0; i < keys.size(); i += 100) keys[i] = keys[i + 1] ^ 1;
+  EXPECT_TRUE(
+      expect_sorts(device, keys, hybrid_for<std::uint64_t>(device.info(), true), {.in_place = true}).began_hybrid);
+}
+
+TEST_P(SortStrategies, TheHybridKeepsTheBitsOfSpecialFloats) {
+  std::vector<float> keys = random_bits<float>(2000);
+  for (std::size_t i = 0; i < keys.size(); i += 50) keys[i] = std::array{0.F, -0.F, INFINITY, NAN, -NAN}[i / 50 % 5];
+  EXPECT_FALSE(
+      expect_sorts(device, keys, hybrid_for<float>(device.info(), false), {.with_values = false, .descending = true})
+          .ended_plain);
+}
+
+TEST_P(SortStrategies, MergingBySearchingTakesEverySpread) {
+  Tuning tuning = tuning_for<std::uint32_t>(device.info(), true);
+  tuning.merge = {.block = {64, 3}, .searching_up_to = SIZE_MAX};
+  tuning.radix_from = SIZE_MAX;
+  expect_every_spread<std::uint32_t>(device, tuning, true);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The parallel STL's stable sort. A row's arrays are its keys and values, and then the same sorted.
+// The parallel STL's stable sort and merge. A sort's arrays are its keys and values, and then the same sorted.
 #include <algorithm>
 #include <cstdint>
 #include <execution>
@@ -30,7 +30,17 @@ Forms sort_pairs(const Job& job) {
            }}};
 }
 
-const Peers peers{{"sort_pairs_u32", sort_pairs<std::uint32_t>}, {"sort_pairs_u64", sort_pairs<std::uint64_t>}};
+Forms merge(const Job& job) {
+  return {{"std::merge, par_unseq", [=] {
+             const auto* first = job.array<std::uint32_t>(0);
+             const auto* second = job.array<std::uint32_t>(1);
+             std::merge(std::execution::par_unseq, first, first + (job.size / 2), second,
+                        second + (job.size - (job.size / 2)), job.array<std::uint32_t>(2));
+           }}};
+}
+
+const Peers peers{
+    {"merge_u32", merge}, {"sort_pairs_u32", sort_pairs<std::uint32_t>}, {"sort_pairs_u64", sort_pairs<std::uint64_t>}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -1,104 +1,71 @@
 // The public functions, which check their arguments before anything runs.
-#include <fmt/format.h>
-
+#include "algorithms/sort/arguments.hpp"
 #include "algorithms/sort/sort.hpp"
-#include "weft/error.hpp"
 
 namespace weft {
-namespace sorting {
 namespace {
 
-/// An argument of a call. Each column's input and output may be one slice.
-struct Role {
-  std::string_view name;
-  const AnySlice& slice;
-  std::uint32_t column;
-  bool is_output;
-  Type type;
-};
+using sorting::Move;
+using sorting::Order;
+using sorting::Wanted;
 
-template <class... T>
-[[noreturn]] void refuse(std::string_view algorithm, fmt::format_string<T...> format, T&&... values) {
-  throw InvalidArgument(fmt::format("{}: {}", algorithm, fmt::format(format, std::forward<T>(values)...)));
+Order order_by(std::string_view algorithm, const Move& move, const detail::Ordering& ordering) {
+  return {algorithm, move.from.keys.type(), ordering};
 }
 
-bool overlap(const AnySlice& a, const AnySlice& b) {
-  return &a.allocation() == &b.allocation() && a.byte_offset() < b.byte_offset() + b.capacity_bytes() &&
-         b.byte_offset() < a.byte_offset() + a.capacity_bytes();
+void run_sort(std::string_view algorithm, const Move& move, Wanted wanted, const detail::Ordering& ordering) {
+  check_sort(algorithm, move, wanted);
+  const Order order = order_by(algorithm, move, ordering);
+  sorting::sort(order, move, tune(order, move));
 }
 
-void check_against_keys(std::string_view algorithm, const Role& role, const AnySlice& keys) {
-  const AnySlice& slice = role.slice;
-  if (!is_given(slice)) refuse(algorithm, "the {} have no buffer", role.name);
-  if (slice.type() != role.type) {
-    refuse(algorithm, "the {} are {}, where {} is needed", role.name, slice.type().name(), role.type.name());
-  }
-  if (slice.device() != keys.device()) refuse(algorithm, "the {} are on another device than the keys", role.name);
-  if (slice.is_counted() && !(keys.is_counted() && is_same(slice.count(), keys.count()))) {
-    refuse(algorithm, "the {} have a count that is not that of the keys", role.name);
-  }
-  if (!role.is_output) return;
-  if (!slice.writable()) refuse(algorithm, "the {} are read-only", role.name);
-  if (keys.is_counted() && overlap(slice, keys.count())) {
-    refuse(algorithm, "the count of the keys lies among the {}, which are written", role.name);
-  }
+void run_segmented_sort(std::string_view algorithm, const Move& move, Wanted wanted, const AnySlice& offsets,
+                        const SortOptions& options) {
+  check_sort(algorithm, move, wanted);
+  check_offsets(algorithm, move, offsets);
+  const Order order = order_by(algorithm, move, {options});
+  merge_sort(order, move, tune(order, move).merge, offsets);
 }
 
-void check_capacity(std::string_view algorithm, const Role& role, const Role& model, bool may_be_shorter) {
-  if (role.slice.capacity() == model.slice.capacity()) return;
-  if (may_be_shorter && role.slice.capacity() < model.slice.capacity()) return;
-  refuse(algorithm, "there are {} {}, but {} {}", model.slice.capacity(), model.name, role.slice.capacity(), role.name);
+void run_top_k(std::string_view algorithm, const Move& move, Wanted wanted, const TopKOptions& options) {
+  check_sort(algorithm, move, wanted, sorting::Part::first);
+  sort_first(order_by(algorithm, move, {{.descending = !options.smallest}}), move,
+             std::max(move.to.keys.capacity(), move.to.values.capacity()));
 }
 
-/// What a call writes: all of the sorted order, or as much as its outputs hold.
-enum class Part : std::uint8_t { whole, first };
-
-/// The keys come first, and the outputs last.
-void check(std::string_view algorithm, std::initializer_list<Role> roles, Part part = Part::whole) {
-  const AnySlice& keys = roles.begin()->slice;
-  if (keys.capacity() > UINT32_MAX) refuse(algorithm, "{} keys are past the limit of {}", keys.capacity(), UINT32_MAX);
-  for (const Role* role = roles.begin(); role != roles.end(); ++role) {
-    check_against_keys(algorithm, *role, keys);
-    if (role == roles.begin()) continue;
-    check_capacity(algorithm, *role, role[-1], part == Part::first && role->is_output && !role[-1].is_output);
-    for (const Role* earlier = roles.begin(); earlier != role; ++earlier) {
-      const bool in_place =
-          part == Part::whole && earlier->column == role->column && is_same(earlier->slice, role->slice);
-      if ((role->is_output || earlier->is_output) && !in_place && overlap(earlier->slice, role->slice)) {
-        refuse(algorithm, "the {} overlap the {}", role->name, earlier->name);
-      }
-    }
-  }
-}
-
-void run(std::string_view algorithm, const Move& move, const AnyFunction& key, const SortOptions& options) {
-  const Order order(algorithm, move.from.keys.type(), key, options);
-  sort(order, move, tune(order, move));
-}
-
-void run(std::string_view algorithm, const Move& move, const TopKOptions& options) {
-  const Order order(algorithm, move.from.keys.type(), {}, {.descending = !options.smallest});
-  sort_first(order, move, std::max(move.to.keys.capacity(), move.to.values.capacity()));
+AnySlice run_merge(std::string_view algorithm, const Move& move, const sorting::Columns& second, Wanted wanted,
+                   const detail::Ordering& ordering) {
+  check_merge(algorithm, move, second, wanted);
+  return sorting::merge(order_by(algorithm, move, ordering), move, second);
 }
 
 }  // namespace
-}  // namespace sorting
 
-void detail::sort(const AnySlice& items, const AnySlice& sorted, const AnyFunction& key, const SortOptions& options) {
-  sorting::check("sort", {{"keys", items, 0, false, items.type()}, {"sorted keys", sorted, 0, true, items.type()}});
-  sorting::run("sort", {{items}, {sorted}}, key, options);
+void detail::sort(const AnySlice& items, const AnySlice& sorted, const Ordering& ordering) {
+  run_sort("sort", {{items}, {sorted}}, Wanted::keys, ordering);
 }
 
-void detail::argsort(const AnySlice& items, const AnySlice& indices, const AnyFunction& key,
-                     const SortOptions& options) {
-  sorting::check("argsort", {{"keys", items, 0, false, items.type()}, {"indices", indices, 1, true, Type::u32}});
-  sorting::run("argsort", {{items}, {.values = indices}}, key, options);
+void detail::sort_by_key(const Keyed& from, const Keyed& to, const Ordering& ordering) {
+  run_sort("sort_by_key", {from, to}, Wanted::pairs, ordering);
 }
 
-void sort(const AnySlice& keys, const SortOptions& options) { detail::sort(keys, keys, {}, options); }
+void detail::argsort(const AnySlice& items, const AnySlice& indices, const Ordering& ordering) {
+  run_sort("argsort", {{items}, {.values = indices}}, Wanted::indices, ordering);
+}
+
+AnySlice detail::merge(const AnySlice& first, const AnySlice& second, const AnySlice& merged,
+                       const Ordering& ordering) {
+  return run_merge("merge", {{first}, {merged}}, {second}, Wanted::keys, ordering);
+}
+
+AnySlice detail::merge_by_key(const Keyed& first, const Keyed& second, const Keyed& merged, const Ordering& ordering) {
+  return run_merge("merge_by_key", {first, merged}, second, Wanted::pairs, ordering);
+}
+
+void sort(const AnySlice& keys, const SortOptions& options) { detail::sort(keys, keys, {options}); }
 
 void sort(const AnySlice& keys, const AnySlice& sorted, const SortOptions& options) {
-  detail::sort(keys, sorted, {}, options);
+  detail::sort(keys, sorted, {options});
 }
 
 void sort_by_key(const AnySlice& keys, const AnySlice& values, const SortOptions& options) {
@@ -107,38 +74,54 @@ void sort_by_key(const AnySlice& keys, const AnySlice& values, const SortOptions
 
 void sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& sorted_keys,
                  const AnySlice& sorted_values, const SortOptions& options) {
-  sorting::check("sort_by_key", {{"keys", keys, 0, false, keys.type()},
-                                 {"values", values, 1, false, values.type()},
-                                 {"sorted keys", sorted_keys, 0, true, keys.type()},
-                                 {"sorted values", sorted_values, 1, true, values.type()}});
-  sorting::run("sort_by_key", {{keys, values}, {sorted_keys, sorted_values}}, {}, options);
+  detail::sort_by_key({keys, values}, {sorted_keys, sorted_values}, {options});
 }
 
 void argsort(const AnySlice& keys, const AnySlice& indices, const SortOptions& options) {
-  detail::argsort(keys, indices, {}, options);
+  detail::argsort(keys, indices, {options});
+}
+
+void segmented_sort(const AnySlice& keys, const AnySlice& offsets, const SortOptions& options) {
+  segmented_sort(keys, offsets, keys, options);
+}
+
+void segmented_sort(const AnySlice& keys, const AnySlice& offsets, const AnySlice& sorted, const SortOptions& options) {
+  run_segmented_sort("segmented_sort", {{keys}, {sorted}}, Wanted::keys, offsets, options);
+}
+
+void segmented_sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& offsets,
+                           const SortOptions& options) {
+  segmented_sort_by_key(keys, values, offsets, keys, values, options);
+}
+
+void segmented_sort_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& offsets,
+                           const AnySlice& sorted_keys, const AnySlice& sorted_values, const SortOptions& options) {
+  run_segmented_sort("segmented_sort_by_key", {{keys, values}, {sorted_keys, sorted_values}}, Wanted::pairs, offsets,
+                     options);
+}
+
+AnySlice merge(const AnySlice& first, const AnySlice& second, const AnySlice& merged, const SortOptions& options) {
+  return detail::merge(first, second, merged, {options});
+}
+
+AnySlice merge_by_key(const AnySlice& first_keys, const AnySlice& first_values, const AnySlice& second_keys,
+                      const AnySlice& second_values, const AnySlice& merged_keys, const AnySlice& merged_values,
+                      const SortOptions& options) {
+  return detail::merge_by_key({first_keys, first_values}, {second_keys, second_values}, {merged_keys, merged_values},
+                              {options});
 }
 
 void top_k(const AnySlice& keys, const AnySlice& best, const TopKOptions& options) {
-  sorting::check("top_k", {{"keys", keys, 0, false, keys.type()}, {"best keys", best, 0, true, keys.type()}},
-                 sorting::Part::first);
-  sorting::run("top_k", {{keys}, {best}}, options);
+  run_top_k("top_k", {{keys}, {best}}, Wanted::keys, options);
 }
 
 void top_k_by_key(const AnySlice& keys, const AnySlice& values, const AnySlice& best_keys, const AnySlice& best_values,
                   const TopKOptions& options) {
-  sorting::check("top_k_by_key",
-                 {{"keys", keys, 0, false, keys.type()},
-                  {"values", values, 1, false, values.type()},
-                  {"best keys", best_keys, 0, true, keys.type()},
-                  {"best values", best_values, 1, true, values.type()}},
-                 sorting::Part::first);
-  sorting::run("top_k_by_key", {{keys, values}, {best_keys, best_values}}, options);
+  run_top_k("top_k_by_key", {{keys, values}, {best_keys, best_values}}, Wanted::pairs, options);
 }
 
 void arg_top_k(const AnySlice& keys, const AnySlice& indices, const TopKOptions& options) {
-  sorting::check("arg_top_k", {{"keys", keys, 0, false, keys.type()}, {"indices", indices, 1, true, Type::u32}},
-                 sorting::Part::first);
-  sorting::run("arg_top_k", {{keys}, {.values = indices}}, options);
+  run_top_k("arg_top_k", {{keys}, {.values = indices}}, Wanted::indices, options);
 }
 
 std::size_t sort_scratch_bytes(const Device& device, std::size_t capacity, Type element, Type value) {

@@ -43,6 +43,38 @@ std::array<Column, 2> Move::declare() const {
   return {declare_column(from.keys, to.keys), declare_column(from.values, to.values)};
 }
 
+void move_serially(const std::array<Column, 2>& columns, const Count& begin, const Count& size,
+                   Destination destination_of) {
+  for_(begin, begin + size, [&](const Count& i) {
+    const Value key = columns[0].read(i);
+    const Count destination = destination_of(i, key);
+    store(columns[0].to, destination, key);
+    if (columns[1].is_wanted()) store(columns[1].to, destination, columns[1].read(i));
+  });
+}
+
+void claim_cache_lines(const std::array<Column, 2>& columns, const Count& begin, const Count& end) {
+  constexpr std::size_t line_bytes = 64;
+  for (const Column& column : columns) {
+    if (!column.is_wanted() || column.type().size() > line_bytes / 4) continue;
+    for_(0, end - begin, static_cast<std::uint32_t>(line_bytes / column.type().size()),
+         [&](const Count& i) { store(column.to, begin + i, trace::zero(column.type())); });
+  }
+}
+
+Count first_where(const Count& begin, const Count& end, FunctionRef<Val<bool>(const Count&)> holds) {
+  Var<std::uint32_t> low = begin;
+  Var<std::uint32_t> high = end;
+  while_([&] { return low < high; },
+         [&] {
+           const Count middle = low + ((high - low) / 2);
+           const Val<bool> found = holds(middle);
+           high = weft::select(found, middle, high);
+           low = weft::select(found, low, middle + 1);
+         });
+  return low;
+}
+
 Grid grid_over(const AnySlice& slice, std::uint32_t threads, std::uint32_t items, std::uint32_t most) {
   return grid_of(static_cast<std::uint32_t>(std::min<std::size_t>((slice.capacity() + items - 1) / items, most)),
                  threads);

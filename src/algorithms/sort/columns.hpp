@@ -6,10 +6,7 @@
 namespace weft::sorting {
 
 /// A slice that is left out has the type `none`.
-struct Columns {
-  AnySlice keys = {};
-  AnySlice values = {};
-};
+using Columns = detail::Keyed;
 
 inline bool is_given(const AnySlice& slice) { return slice.type() != Type::none; }
 
@@ -42,6 +39,16 @@ struct Move {
   std::array<Column, 2> declare() const;
 };
 
+/// Gives the place of the key that is at an index.
+using Destination = FunctionRef<Count(const Count& index, Value key)>;
+/// In one thread, in order.
+void move_serially(const std::array<Column, 2>& columns, const Count& begin, const Count& size,
+                   Destination destination_of);
+
+/// Writes a zero to each cache line of this stretch of the outputs. A CPU overlaps these misses, but would wait for
+/// them one by one among scattered writes.
+void claim_cache_lines(const std::array<Column, 2>& columns, const Count& begin, const Count& end);
+
 /// A group for each `items` of the slice's capacity, and at most `most`. A bounded number of groups that find nothing
 /// to do cost no more than an indirect launch.
 Grid grid_over(const AnySlice& slice, std::uint32_t threads, std::uint32_t items, std::uint32_t most = ~0U);
@@ -50,6 +57,14 @@ Grid grid_of(std::uint32_t groups, std::uint32_t threads);
 /// Rounds up, and cannot overflow.
 inline Count parts_in(const Count& size, const Count& part) {
   return (size / part) + cast<std::uint32_t>(size % part != 0);
+}
+
+/// The first index from `begin` up to `end` where a condition holds that then holds for all later ones; else `end`.
+Count first_where(const Count& begin, const Count& end, FunctionRef<Val<bool>(const Count&)> holds);
+
+/// Steps of the golden ratio spread any number of samples evenly over the keys, and fall in with no period of theirs.
+inline Count sample_index(const Count& number, const Count& size) {
+  return mul_high((number + 1) * 0x9e37'79b9U, size);
 }
 
 }  // namespace weft::sorting

@@ -1,5 +1,5 @@
 // A merge sort in group memory. It uses no subgroup operation, and compares nothing but the items themselves.
-#include "algorithms/sort/columns.hpp"
+#include "algorithms/sort/group_sort.hpp"
 
 namespace weft {
 namespace sorting {
@@ -7,22 +7,26 @@ namespace {
 
 class GroupSort {
  public:
-  GroupSort(Place items, const Count& count, std::uint32_t rows, trace::Less less)
+  GroupSort(const Cells& items, const Count& count, std::uint32_t rows, trace::Less less)
       : items_(items), count_(count), rows_(rows), less_(less), first_(Thread().thread_id() * rows) {}
 
-  void trace(Where where) const {
+  void sort(Where where) const {
     exchange(sort_own(), where);
     Var<std::uint32_t> run = rows_;
     while_([&] { return run < count_; },
            [&] {
-             exchange(merge_own(run), where);
+             const Count left = min(first_ - (first_ % (2 * run)), count_);
+             const Count right = min(left + run, count_);
+             exchange(merge_own(left, right, min(right + run, count_)), where);
              run *= 2;
            });
   }
 
+  void merge(const Count& middle) const { exchange(merge_own(0, middle, count_), Where::current()); }
+
  private:
   /// Past the end, the last item stands in.
-  Value item(const Count& index) const { return load(items_, min(index, count_ - 1)); }
+  Value item(const Count& index) const { return items_.get(min(index, count_ - 1)); }
 
   /// Swapping only neighbours keeps equal items in order.
   std::vector<Value> sort_own() const {
@@ -39,27 +43,10 @@ class GroupSort {
     return own;
   }
 
-  /// How many of the first `taken` items of the merge of [left, right) and [right, end) come from the left.
-  Count taken_from_left(const Count& left, const Count& right, const Count& end, const Count& taken) const {
-    Var<std::uint32_t> low = taken - min(taken, end - right);
-    Var<std::uint32_t> high = min(taken, right - left);
-    while_([&] { return low < high; },
-           [&] {
-             const Count middle = (low + high) / 2;
-             const Val<bool> too_many = less_(item(right + taken - 1 - middle), item(left + middle));
-             high = weft::select(too_many, middle, high);
-             low = weft::select(too_many, low, middle + 1);
-           });
-    return low;
-  }
-
   /// This thread's part of the merge of two neighbouring runs.
-  std::vector<Value> merge_own(const Count& run) const {
-    const Count left = min(first_ - (first_ % (2 * run)), count_);
-    const Count right = min(left + run, count_);
-    const Count end = min(right + run, count_);
+  std::vector<Value> merge_own(const Count& left, const Count& right, const Count& end) const {
     const Count taken = min(first_, count_) - left;
-    Var<std::uint32_t> i = left + taken_from_left(left, right, end, taken);
+    Var<std::uint32_t> i = left + taken_from_left(items_.get, less_, left, right, end, taken);
     Var<std::uint32_t> j = right + taken - (i - left);
     Value a = item(i);
     Value b = item(j);
@@ -78,11 +65,11 @@ class GroupSort {
 
   void exchange(const std::vector<Value>& own, Where where) const {
     barrier(where);
-    for (std::uint32_t i = 0; i < rows_; ++i) if_(first_ + i < count_, [&] { store(items_, first_ + i, own[i]); });
+    for (std::uint32_t i = 0; i < rows_; ++i) if_(first_ + i < count_, [&] { items_.put(first_ + i, own[i]); });
     barrier(where);
   }
 
-  Place items_;
+  const Cells& items_;
   Count count_;
   std::uint32_t rows_;
   trace::Less less_;
@@ -90,6 +77,21 @@ class GroupSort {
 };
 
 }  // namespace
+
+void merge_sort_in_group(const Cells& items, const Count& count, std::uint32_t rows, trace::Less less, Where where) {
+  GroupSort(items, count, rows, less).sort(where);
+}
+
+void merge_in_group(const Cells& items, const Count& middle, const Count& count, std::uint32_t rows, trace::Less less) {
+  GroupSort(items, count, rows, less).merge(middle);
+}
+
+Count taken_from_left(FunctionRef<Value(const Count&)> item, trace::Less less, const Count& left, const Count& right,
+                      const Count& end, const Count& taken) {
+  return first_where(taken - min(taken, end - right), min(taken, right - left),
+                     [&](const Count& lefts) { return less(item(right + (taken - 1 - lefts)), item(left + lefts)); });
+}
+
 }  // namespace sorting
 
 void trace::group_sort(Place items, const Val<std::uint32_t>& count, std::uint32_t items_per_thread, Less less,
@@ -97,8 +99,8 @@ void trace::group_sort(Place items, const Val<std::uint32_t>& count, std::uint32
   const sorting::Count room = min(sorting::Count(items.length()), Thread().threads() * items_per_thread);
   weft::check(count <= room, {"group_sort of {} items, where the array and the threads hold {}", where}, count, room);
   barrier(where);
-  if_((count > 1) & (count <= room), [&] { sorting::GroupSort(items, count, items_per_thread, less).trace(where); },
-      where);
+  if_((count > 1) & (count <= room),
+      [&] { sorting::merge_sort_in_group(sorting::cells_in(items), count, items_per_thread, less, where); }, where);
 }
 
 }  // namespace weft

@@ -43,8 +43,11 @@ Value ordered_bits(Value key, Value flip) {
 
 }  // namespace
 
-Order::Order(std::string_view algorithm, Type element, const AnyFunction& key, const SortOptions& options)
-    : element_(element), function_(key), key_(key ? key.result() : element) {
+Order::Order(std::string_view algorithm, Type element, const detail::Ordering& ordering)
+    : element_(element), function_(ordering.less ? ordering.less : ordering.key) {
+  if (ordering.less) return;
+  const SortOptions& options = ordering.options;
+  key_ = function_ ? function_.result() : element;
   if (!key_.is_scalar()) {
     throw InvalidArgument(fmt::format("{}: a key must be a number, not {}", algorithm, key_.name()));
   }
@@ -63,18 +66,28 @@ Order::Order(std::string_view algorithm, Type element, const AnyFunction& key, c
 
 void Order::launch(std::string_view name, std::initializer_list<std::uint64_t> variant, const Grid& grid,
                    const std::vector<Argument>& arguments, FunctionRef<void(BitsOf)> body) const {
+  launch_comparing(name, variant, grid, arguments, [&](const Comparison& comparison) { body(comparison.key_of); });
+}
+
+void Order::launch_comparing(std::string_view name, std::initializer_list<std::uint64_t> variant, const Grid& grid,
+                             const std::vector<Argument>& arguments, FunctionRef<void(const Comparison&)> body) const {
   ir::Hasher hasher;
   for (const std::uint64_t part : variant) hasher.add(part);
   const AnyKernel& kernel = cached_kernel(
       KernelKind::group, name, {ir::Hash::Fold()(hasher.finish()), element_.hash(), function_.key()}, [&] {
         const Value flip = trace::parameter(ParameterKind::value, Type::u64).load();
-        const Value mask = trace::convert(trace::parameter(ParameterKind::value, Type::u64).load(), bits());
-        const Callable key = function_ ? Callable(function_) : Callable();
-        body([&](Value element) {
-          return trace::compute(Op::bit_and, ordered_bits(function_ ? key(element) : element, flip), mask);
-        });
+        const Value mask = trace::parameter(ParameterKind::value, Type::u64).load();
+        const Callable function = function_ ? Callable(function_) : Callable();
+        const auto key_of = [&](Value element) {
+          if (!has_bits()) return element;
+          return trace::compute(Op::bit_and, ordered_bits(function_ ? function(element) : element, flip),
+                                trace::convert(mask, bits()));
+        };
+        body({key_of, [&](Value a, Value b) { return has_bits() ? is_less(a, b) : Val<bool>(function(a, b)); }});
       });
-  std::vector<Argument> all{flip_, mask_};
+  std::vector<Argument> all;
+  all.reserve(arguments.size() + 3);
+  all.insert(all.end(), {flip_, mask_});
   function_.append_to(all);
   all.insert(all.end(), arguments.begin(), arguments.end());
   kernel.launch(grid, all);

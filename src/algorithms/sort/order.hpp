@@ -1,4 +1,4 @@
-// Every sort orders its elements by an unsigned integer: their ordered bits.
+// A sort orders its elements by an unsigned integer, their ordered bits, or else by a user's comparison.
 #pragma once
 
 #include "algorithms/group.hpp"
@@ -11,13 +11,21 @@ using algorithms::Count;
 /// Inside a kernel, gives an element's ordered bits.
 using BitsOf = FunctionRef<Value(Value)>;
 
+/// Inside a kernel, gives the part of an element that is compared, and compares two such parts.
+struct Comparison {
+  BitsOf key_of;
+  trace::Less less;
+};
+
 class Order {
  public:
-  /// Without a function, an element is its own key.
   /// Throws InvalidArgument if the key is not a number, or the options do not suit it.
-  Order(std::string_view algorithm, Type element, const AnyFunction& key, const SortOptions& options);
+  Order(std::string_view algorithm, Type element, const detail::Ordering& ordering);
 
   Type element() const { return element_; }
+  /// An order by comparison has none.
+  bool has_bits() const { return key_ != Type::none; }
+  Type compared() const { return has_bits() ? bits() : element_; }
   /// u32 or u64.
   Type bits() const { return key_.size() == 8 ? Type::u64 : Type::u32; }
   /// Those of them that may be set, and how many they are.
@@ -30,6 +38,8 @@ class Order {
   /// `variant` must stand for all that the body depends on.
   void launch(std::string_view name, std::initializer_list<std::uint64_t> variant, const Grid& grid,
               const std::vector<Argument>& arguments, FunctionRef<void(BitsOf)> body) const;
+  void launch_comparing(std::string_view name, std::initializer_list<std::uint64_t> variant, const Grid& grid,
+                        const std::vector<Argument>& arguments, FunctionRef<void(const Comparison&)> body) const;
 
  private:
   Type element_;

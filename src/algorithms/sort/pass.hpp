@@ -1,5 +1,8 @@
-// One stable pass over one digit: count the digits in each span of the keys, sum the counts, and split each span to
-// its places. These are three launches, so no group ever waits for another.
+// One stable pass over one digit: count the digits in each tile of the keys, sum the counts, and split each tile to
+// its places. These are separate launches, so no group ever waits for another.
+//
+// A span is the run of tiles that one group counts, which keeps the sums short. Where there are few spans, they add
+// their counts to those of a band of spans, and each tile can sum the rest for itself.
 #pragma once
 
 #include "algorithms/sort/plan.hpp"
@@ -7,22 +10,35 @@
 
 namespace weft::sorting {
 
-struct Pass {
-  const Order& order;
-  const Tuning& tuning;
-  Move move;
-  Slice<Step> step;
-  /// A row for each digit, with a cell for each span and one for the total.
-  Slice<std::uint32_t> table;
-
-  Grid grid() const { return grid_over(move.from.keys, tuning.threads, tuning.tile(), tuning.max_spans); }
+/// Each has rows with a cell for each digit, which says how often that digit comes earlier.
+struct Tables {
+  Slice<std::uint32_t> totals;  ///< One row, or one for each band. They start as zeros.
+  Slice<std::uint32_t> spans;   ///< A row for each span.
+  Slice<std::uint16_t> tiles;   ///< A row for each tile, counting from the start of its span.
 };
 
-inline std::size_t table_size(const Tuning& tuning, std::size_t capacity) {
-  return std::size_t{tuning.radix()} * (tuning.spans_in(capacity) + 1);
-}
+struct Pass {
+  const Order& order;
+  PassTuning tuning;
+  Move move;
+  Slice<Step> step;
+  Slice<std::uint32_t> is_on;  ///< One word.
+  Tables tables;
 
-/// Leaves in each cell of the table how often its digit comes in earlier spans.
+  Grid split_grid() const {
+    return grid_over(move.from.keys, tuning.tile.threads, tuning.tile.size(), tuning.max_groups);
+  }
+  std::vector<Argument> split_arguments() const {
+    return move.arguments({step, is_on, tables.totals, tables.spans, tables.tiles});
+  }
+};
+
+/// For any count up to the capacity.
+std::size_t most_tiles(const PassTuning& tuning, std::size_t capacity);
+std::size_t most_spans(const PassTuning& tuning, std::size_t capacity);
+std::size_t rows_of_totals(const PassTuning& tuning, std::size_t capacity);
+
+/// Fills the tables.
 void count_digits(const Pass& pass);
 void split_in_tiles(const Pass& pass);
 void split_serially(const Pass& pass);
@@ -30,33 +46,51 @@ void split_serially(const Pass& pass);
 /// What the kernels of a pass have in common.
 class Spans {
  public:
-  /// Declares the kernel's next parameters, for the step and the table.
-  Spans(const Tuning& tuning, Place keys);
+  /// Declares the kernel's next parameters, for the step, the switch and the tables.
+  Spans(const PassTuning& tuning, Place keys);
 
   const Val<Step>& step() const { return step_; }
-  Count digit(Value bits) const { return Count(trace::convert(shifted(bits, step_.shift), Type::u32)) % radix_; }
+  Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
+  Count digit(Value bits) const { return digit(bits, step_.shift); }
+  Count digit(Value bits, const Count& shift) const {
+    return Count(trace::convert(shifted(bits, shift), Type::u32)) % radix_;
+  }
 
+  const Count& tiles() const { return tiles_; }
+  Count first_key(const Count& tile) const { return tile * tile_; }
+  Count keys_in(const Count& tile) const { return min(size_ - first_key(tile), tile_); }
   /// How many spans have keys. A launch may have more groups.
   Count used() const { return parts_in(tiles_, tiles_each_); }
-  /// Of this group's span.
-  Count first_tile() const { return Thread().group_id() * tiles_each_; }
-  Count end_tile() const { return min(first_tile() + tiles_each_, tiles_); }
-  Count first_key() const { return first_tile() * tile_; }
-  Count end_key() const { return weft::select(end_tile() == tiles_, size_, end_tile() * tile_); }
+  Count first_tile(const Count& span) const { return min(span * tiles_each_, tiles_); }
 
-  Ref<std::uint32_t> cell(const Count& digit, const Count& span) const {
-    return table_.unchecked((digit * (most_ + 1)) + span);
+  Ref<std::uint32_t> total(const Count& digit, const Count& band) const {
+    return totals_.unchecked((band * radix_) + digit);
   }
-  Ref<std::uint32_t> total(const Count& digit) const { return cell(digit, most_); }
+  Ref<std::uint32_t> span_cell(const Count& digit, const Count& span) const {
+    return span_cells_.unchecked((span * radix_) + digit);
+  }
+  Ref<std::uint16_t> tile_cell(const Count& digit, const Count& tile) const {
+    return tile_cells_.unchecked((tile * radix_) + digit);
+  }
+  struct Sums {
+    Count total;
+    Count before;  ///< In earlier tiles.
+  };
+  /// How often the digit comes.
+  Sums sums(const Count& digit, const Count& tile) const;
 
  private:
   std::uint32_t radix_;
   std::uint32_t tile_;
+  bool in_bands_;
+  std::uint32_t loads_at_once_;
   Val<Step> step_;
-  Global<std::uint32_t> table_;
+  Count is_on_;
+  Global<std::uint32_t> totals_;
+  Global<std::uint32_t> span_cells_;
+  Global<std::uint16_t> tile_cells_;
   Count size_;
   Count tiles_;
-  Count most_;
   Count tiles_each_;
 };
 

@@ -15,23 +15,34 @@ enum class Action : std::uint8_t {
 struct alignas(16) Step {
   Action action;
   std::uint32_t shift;  ///< Of this pass's digit in the ordered bits.
-  std::uint32_t
-      first_shift;  ///< Of the first pass's. Each pass leaves the keys sorted by the bits from here up to its own.
+  /// Each pass leaves the keys sorted by the bits from here up to the end of its own digit.
+  std::uint32_t first_shift;
 };
 WEFT_STRUCT(Step, action, shift, first_shift);
-
-struct PlanRequest {
-  std::uint32_t digit_bits = 0;
-  std::uint32_t digits = 0;  ///< The most to sort by. If keys differ in more, these are the top ones.
-  bool in_place = false;     ///< So that keys which are all equal need not move.
-};
 
 /// The most words that `make_plan` takes for its findings.
 constexpr std::uint32_t survey_groups = 1024;
 
-/// Writes a step for each pass, and one more, which is a split if lower bits are left unsorted.
-/// If the word `wanted` is 0, it plans as if all keys were equal, and does not read them.
-void make_plan(const Order& order, const AnySlice& keys, const PlanRequest& request, const Argument& wanted,
-               const Slice<std::uint64_t>& findings, const Slice<Step>& steps);
+struct Plan {
+  /// The two ways to sort. The plan switches one on. A hybrid that fails switches the plain sort on after all.
+  enum Way : std::uint8_t { hybrid, plain, ways };
+
+  Slice<Step> all_steps;  ///< Of the plain sort, over every digit.
+  Slice<Step> top_steps;  ///< Of the hybrid; empty if there is none.
+  Slice<std::uint32_t> switches;
+  Slice<std::uint64_t> findings;
+  Slice<std::uint32_t> totals;  ///< Of all the passes. The survey clears them, which saves a launch.
+
+  Slice<std::uint32_t> switch_of(Way way) const { return switches.slice(way, 1); }
+};
+
+struct PlanRequest {
+  std::uint32_t digit_bits = 0;
+  bool in_place = false;  ///< So that keys which are all equal need not move.
+  std::uint32_t fewest_top_digits = 0;
+  std::uint32_t longest_piece = 0;
+};
+
+void make_plan(const Order& order, const AnySlice& keys, const PlanRequest& request, const Plan& plan);
 
 }  // namespace weft::sorting

@@ -9,32 +9,34 @@ namespace weft::sorting {
 
 class Ranker {
  public:
-  Ranker(const Tuning& tuning, std::uint32_t subgroup_size);
+  Ranker(const PassTuning& tuning, std::uint32_t subgroup_size);
 
-  /// Of the digit that is this thread's id.
-  struct Bin {
-    Count start;
-    Count size;
-  };
+  using Visit = FunctionRef<void(std::uint32_t row, const Count&)>;
 
-  /// All threads call it together, with a digit for each row. It passes each thread that has a bin to `use_bin`,
-  /// before its last barrier.
-  std::vector<Count> slots(const std::vector<Count>& digits, Ranking ranking,
-                           FunctionRef<void(const Bin&)> use_bin) const;
+  /// Counts a digit for each row. It needs a barrier after it.
+  void count(const std::vector<Count>& digits, Ranking ranking) const;
+  /// Visits each row with the value of its counter, which it then raises.
+  void rank(const std::vector<Count>& digits, Ranking ranking, Visit visit) const;
+  /// Turns each counter into the first slot of its keys. Each thread passes the `total` of the digit that is its id,
+  /// and gets the totals of all smaller digits, less that digit's first slot. It needs a barrier after it.
+  Count sum_counters(Ranking ranking, const Count& total) const;
+  Ref<std::uint32_t> own_counter(Ranking ranking, const Count& digit) const {
+    return counter(ranking == Ranking::unordered ? Count(0) : t_.subgroup_id(), digit);
+  }
   /// Makes it ready for the next tile. It needs a barrier before and after.
-  void reset() const;
+  void reset(Ranking ranking) const;
 
  private:
   Ref<std::uint32_t> counter(const Count& subgroup, const Count& digit) const {
     return counters_.unchecked((subgroup * tuning_.radix()) + digit);
   }
-  /// These give how many earlier keys of the subgroup have the same digit.
+  std::uint32_t sets(Ranking ranking) const { return ranking == Ranking::unordered ? 1 : subgroups_; }
   Count rank_by_ballots(const Count& digit) const;
-  std::vector<Count> rank(const std::vector<Count>& digits, Ranking ranking) const;
-  /// Turns each counter into the first slot of its keys.
-  void sum_counters(FunctionRef<void(const Bin&)> use_bin) const;
+  Count rank_by_runs(const Count& digit, Ranking ranking) const;
+  /// A bit for each thread whose digit is not that of the thread before it.
+  Count heads_of_runs(const Count& digit) const;
 
-  Tuning tuning_;
+  PassTuning tuning_;
   std::uint32_t subgroup_size_;
   std::uint32_t subgroups_;
   Thread t_;

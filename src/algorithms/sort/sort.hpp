@@ -1,7 +1,7 @@
 // The sort behind the public functions, for arguments that have been checked.
 #pragma once
 
-#include "algorithms/sort/columns.hpp"
+#include "algorithms/sort/plan.hpp"
 #include "algorithms/sort/tuning.hpp"
 
 namespace weft::sorting {
@@ -25,7 +25,13 @@ std::size_t most_scratch_bytes(const DeviceInfo& device, const Shape& shape);
 /// Writes only the first `k` of what `sort` would. They must not overlap the input.
 void sort_first(const Order& order, const Move& move, std::size_t k);
 
-/// For at most `tuning.small_size()` keys.
-void sort_in_one_launch(const Order& order, const Move& move, const Tuning& tuning);
+/// What `sort` chooses between. With offsets, each segment is sorted by itself.
+void merge_sort(const Order& order, Move move, const MergeTuning& tuning, const AnySlice& offsets = {});
+/// Gives the plan, so that tests can see what the device chose.
+Plan radix_sort(const Order& order, const Move& move, const Tuning& tuning);
+std::size_t radix_scratch_bytes(const Shape& shape, const Tuning& tuning);
+
+/// Merges the move's input with `second`. Gives the output's keys, which are counted if either input is.
+AnySlice merge(const Order& order, const Move& move, const Columns& second);
 
 }  // namespace weft::sorting

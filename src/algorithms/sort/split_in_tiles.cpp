@@ -1,13 +1,15 @@
-// The split for a GPU. A group sorts one tile at a time by its digit in group memory, so that the keys of a digit
-// leave together, and then writes them after those of its earlier tiles.
+// The split for a GPU. A group sorts a tile by its digit in group memory, so that the keys of a digit leave together.
+// Neighbouring tiles go to groups that run at the same time, so that their writes meet in the cache.
 #include "algorithms/sort/pass.hpp"
 #include "algorithms/sort/ranker.hpp"
+#include "algorithms/sort/stage.hpp"
 
 namespace weft::sorting {
 namespace {
 
 /// One attempt at one tile.
 struct Attempt {
+  Count tile;
   Count start;
   Count size;
   Ranking ranking;
@@ -19,90 +21,93 @@ struct Attempt {
   Val<bool> holds(const Count& slot) const { return is_quick() ? Val<bool>(true) : slot < size; }
 };
 
-/// What an attempt tells the whole group, by writing its number.
-enum Signal : std::uint8_t { unstable, skewed, signals };
-
 class SplitKernel {
  public:
   SplitKernel(const Pass& pass, BitsOf bits_of) : SplitKernel(pass, bits_of, pass.move.declare()) {}
 
-  void trace() {
-    return_if((spans_.step().action == Action::skip) | (t_.group_id() >= spans_.used()));
-    if_(spans_.step().action == Action::copy, [&] {
-      for_(spans_.first_tile(), spans_.end_tile(), [&](const Count& tile) {
+  void trace() const {
+    const auto for_each_tile = [&](const auto& visit) { for_(t_.group_id(), spans_.tiles(), t_.groups(), visit); };
+    if_(spans_.does(Action::copy), [&] {
+      for_each_tile([&](const Count& tile) {
         copy(keys_, attempt_at(tile, Ranking::ballots));
         if (values_.is_wanted()) copy(values_, attempt_at(tile, Ranking::ballots));
       });
-    }).else_([&] { split_span(); });
+    });
+    if_(spans_.does(Action::split), [&] { for_each_tile([&](const Count& tile) { split_tile(tile); }); });
   }
 
  private:
   SplitKernel(const Pass& pass, BitsOf bits_of, const std::array<Column, 2>& columns)
       : tuning_(pass.tuning),
+        rows_(tuning_.tile.rows),
         bits_of_(bits_of),
         keys_(columns[0]),
         values_(columns[1]),
-        keeps_sources_(values_.is_wanted() || !pass.order.has_whole_keys() || !is_staged(keys_.type())),
+        keeps_sources_(values_.is_wanted() || !pass.order.has_whole_keys()),
         spans_(tuning_, keys_.from),
-        ranker_(tuning_, pass.table.device().info().subgroup_size),
-        stage_(Shared<std::uint32_t>::uninitialized(tuning_.tile() * staged_words(keys_.type(), values_.type()))),
-        sources_(Shared<std::uint16_t>::uninitialized(keeps_sources_ ? tuning_.tile() : 0)),
+        ranker_(tuning_, pass.step.device().info().subgroup_size),
+        stage_(tuning_.tile.size(), staged_words(keys_.type(), values_.type())),
+        sources_(Shared<std::uint16_t>::uninitialized(keeps_sources_ ? tuning_.tile.size() : 0)),
         offsets_(Shared<std::uint32_t>::uninitialized(tuning_.radix())),
-        signals_(+signals) {}
+        shift_(Shared<std::uint32_t>::uninitialized(1)),
+        unstable_(1) {}
 
-  void split_span() {
-    const Count digit = min(t_.thread_id(), tuning_.radix() - 1);
-    next_ = group_exclusive_scan(spans_.total(digit)) + spans_.cell(digit, t_.group_id());
-    Var<std::uint32_t> tile = spans_.first_tile();
-    Var<bool> careful = false;
-    while_([&] { return tile < spans_.end_tile(); },
-           [&] {
-             const Count next_before = next_;
-             ++attempts_;
-             split_tile(tile, careful);
-             barrier();
-             const Val<bool> failed = was_raised(unstable);
-             careful = failed | was_raised(skewed);
-             if_(failed, [&] { next_ = next_before; }).else_([&] { ++tile; });
-           });
-  }
-
-  void split_tile(const Count& tile, const Val<bool>& careful) {
+  void split_tile(const Count& tile) const {
     const Attempt sure = attempt_at(tile, Ranking::ballots);
     if (tuning_.ranking == Ranking::ballots) return split_tile(sure);
-    if_(careful | (sure.size < tuning_.tile()), [&] { split_tile(sure); }).else_([&] {
-      split_tile(attempt_at(tile, tuning_.ranking));
-    });
+    const auto is_quick = [&] {
+      return (sure.size == tuning_.tile.size()) & (Count(trace::assume_uniform(untyped(unstable_.unchecked(0)))) == 0);
+    };
+    if_(is_quick(), [&] { split_tile(attempt_at(tile, tuning_.ranking)); });
+    if (tuning_.ranking != Ranking::atomics_unchecked) if_(!is_quick(), [&] { split_tile(sure); });
   }
 
-  void split_tile(const Attempt& attempt) {
-    const std::vector<Value> keys = load_rows(keys_, attempt);
-    stage_keys(keys, find_slots(keys, attempt), attempt);
+  void split_tile(const Attempt& attempt) const {
+    stage_keys(attempt);
+    const std::vector<Value> early =
+        tuning_.loads_values_early && is_staged(values_.type()) ? load_rows(values_, attempt) : std::vector<Value>();
     barrier();
-    ranker_.reset();
-    if (attempt.is_quick()) check_stability();
-    write_out(attempt);
-  }
-
-  std::vector<Count> find_slots(const std::vector<Value>& keys, const Attempt& attempt) {
-    std::vector<Count> digits;
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row) {
-      digits.push_back(weft::select(attempt.holds(own(row)), digit_of(keys[row]), tuning_.radix() - 1));
-    }
-    return ranker_.slots(digits, attempt.ranking, [&](const Ranker::Bin& bin) {
-      offsets_.unchecked(t_.thread_id()) = next_ - bin.start;
-      next_ += bin.size;
-      // Atomics on one counter take turns, so ballots are faster for tiles like this, and the next is likely one too.
-      raise_if(bin.size > tuning_.tile() / 3, skewed);
-    });
+    ranker_.reset(attempt.ranking);
+    if (attempt.ranking == Ranking::atomics || attempt.ranking == Ranking::atomics_backwards) check_stability();
+    write_out(attempt, early);
+    barrier();
   }
 
   /// A wide key stays where it is, and only its digit is staged.
-  void stage_keys(const std::vector<Value>& keys, const std::vector<Count>& slots, const Attempt& attempt) const {
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row) {
-      put(slots[row], is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
-      if (keeps_sources_) sources_.unchecked(slots[row]) = cast<std::uint16_t>(attempt.clamp(own(row)));
+  void stage_keys(const Attempt& attempt) const {
+    const std::vector<Value> keys = load_rows(keys_, attempt);
+    const Spans::Sums sums = spans_.sums(min(t_.thread_id(), tuning_.radix() - 1), attempt.tile);
+    const auto digits_at = [&](const Count& shift) {
+      std::vector<Count> digits;
+      for (std::uint32_t row = 0; row < rows_; ++row) {
+        digits.push_back(
+            weft::select(attempt.holds(own(row)), spans_.digit(bits_of_(keys[row]), shift), tuning_.radix() - 1));
+      }
+      return digits;
+    };
+    const auto place = [&](std::uint32_t row, const Count& slot) {
+      stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
+      if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(attempt.clamp(own(row)));
+    };
+
+    std::vector<Var<std::uint32_t>> ranks(rows_);
+    if (tuning_.counts_first) {
+      ranker_.count(digits_at(spans_.step().shift), attempt.ranking);
+    } else {
+      ranker_.rank(digits_at(spans_.step().shift), attempt.ranking,
+                   [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; });
     }
+    barrier();
+    const Count offset = ranker_.sum_counters(attempt.ranking, sums.total) + sums.before;
+    if_(t_.thread_id() < tuning_.radix(), [&] { offsets_.unchecked(t_.thread_id()) = offset; });
+    // The driver cannot tell that this is the same shift, so it keeps nothing that was worked out from the first.
+    if (tuning_.finds_digits_twice) if_(t_.thread_id() == 0, [&] { shift_.unchecked(0) = spans_.step().shift; });
+    barrier();
+    const std::vector<Count> digits =
+        digits_at(tuning_.finds_digits_twice ? Count(shift_.unchecked(0)) : spans_.step().shift);
+    if (tuning_.counts_first) return ranker_.rank(digits, attempt.ranking, place);
+    for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.own_counter(attempt.ranking, digits[row]);
+    for (std::uint32_t row = 0; row < rows_; ++row) place(row, ranks[row]);
   }
 
   /// What must never fall from one slot to the next.
@@ -112,7 +117,7 @@ class SplitKernel {
     const Val<Step>& step = spans_.step();
     const Val<std::uint64_t> so_far =
         ~((~std::uint64_t{0} << tuning_.digit_bits) << step.shift) & (~std::uint64_t{0} << step.first_shift);
-    const Value bits = bits_of_(get(slot, keys_.type()));
+    const Value bits = bits_of_(stage_.get(slot, keys_.type()));
     return trace::compute(Op::bit_and, bits, trace::convert(untyped(so_far), bits.type()));
   }
 
@@ -121,34 +126,35 @@ class SplitKernel {
     const Count lanes = t_.subgroup_threads();
     Value above = precedence(max(own(0) - lane, 1) - 1);
     Var<bool> falls = false;
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row) {
+    for (std::uint32_t row = 0; row < rows_; ++row) {
       const Value here = precedence(own(row));
       const Value offered = algorithms::select(lane == lanes - 1, above, here);
       falls |= is_less(here, trace::shuffle(offered, untyped((lane + lanes - 1) % lanes)));
       above = here;
     }
-    raise_if(falls, unstable);
+    if_(falls, [&] { atomic_store(unstable_.unchecked(0), 1); });
   }
 
-  void write_out(const Attempt& attempt) const {
+  void write_out(const Attempt& attempt, const std::vector<Value>& early) const {
     std::vector<Count> destinations;
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row) destinations.push_back(destination(own(row)));
-    const auto write_rows = [&](const Column& column, const auto& element_in) {
-      for (std::uint32_t row = 0; row < tuning_.rows; ++row) {
-        if_(attempt.holds(own(row)), [&] { store(column.to, destinations[row], element_in(own(row))); });
-      }
-    };
-
-    if (is_staged(keys_.type())) write_rows(keys_, [&](const Count& slot) { return get(slot, keys_.type()); });
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+      destinations.push_back(destination(own(row)));
+      if (!is_staged(keys_.type())) continue;
+      const Value key = stage_.get(own(row), keys_.type());
+      if_(attempt.holds(own(row)), [&] { store(keys_.to, destinations[row], key); });
+    }
     for (const Column& column : {keys_, values_}) {
       if (column.is_wanted() && !is_staged(column.type())) gather(column, attempt);
     }
     if (!is_staged(values_.type())) return;
-    const std::vector<Value> values = load_rows(values_, attempt);
+    const std::vector<Value> values = early.empty() ? load_rows(values_, attempt) : early;
     barrier();
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row) put(own(row), values[row]);
+    for (std::uint32_t row = 0; row < rows_; ++row) stage_.put(own(row), values[row]);
     barrier();
-    write_rows(values_, [&](const Count& slot) { return get(source(slot), values_.type()); });
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+      const Value value = stage_.get(source(own(row)), values_.type());
+      if_(attempt.holds(own(row)), [&] { store(values_.to, destinations[row], value); });
+    }
   }
 
   void gather(const Column& column, const Attempt& attempt) const {
@@ -169,51 +175,29 @@ class SplitKernel {
   }
 
   Attempt attempt_at(const Count& tile, Ranking ranking) const {
-    const Count start = tile * tuning_.tile();
-    return {start, min(Count(keys_.from.length()) - start, tuning_.tile()), ranking};
+    return {tile, spans_.first_key(tile), spans_.keys_in(tile), ranking};
   }
 
   /// This thread's place in a row of the tile.
   Count own(std::uint32_t row) const {
-    return (t_.subgroup_id() * tuning_.rows * t_.subgroup_threads()) + t_.subgroup_thread_id() +
-           (t_.subgroup_threads() * row);
+    return (t_.subgroup_id() * rows_ * t_.subgroup_threads()) + t_.subgroup_thread_id() + (t_.subgroup_threads() * row);
   }
 
   std::vector<Value> load_rows(const Column& column, const Attempt& attempt) const {
-    std::vector<Value> rows(tuning_.rows);
-    for (std::uint32_t row = 0; row < tuning_.rows; ++row)
-      rows[row] = column.read(attempt.start + attempt.clamp(own(row)));
+    std::vector<Value> rows(rows_);
+    for (std::uint32_t row = 0; row < rows_; ++row) rows[row] = column.read(attempt.start + attempt.clamp(own(row)));
     return rows;
-  }
-
-  /// The stage has a plane for each word of an element.
-  void put(const Count& slot, Value element) const {
-    const std::vector<Value> words = trace::words_of(element);
-    for (std::uint32_t i = 0; i < words.size(); ++i) stage_.unchecked(slot + (i * tuning_.tile())) = Count(words[i]);
-  }
-  Value get(const Count& slot, Type type) const {
-    std::vector<Value> words((type.size() + 3) / 4);
-    for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = untyped(stage_.unchecked(slot + (i * tuning_.tile())));
-    return trace::from_words(type, words);
   }
 
   Count digit_of(Value key) const { return spans_.digit(bits_of_(key)); }
   Count staged_digit(const Count& slot) const {
-    return is_staged(keys_.type()) ? digit_of(get(slot, keys_.type())) : Count(get(slot, Type::u32));
+    return is_staged(keys_.type()) ? digit_of(stage_.get(slot, keys_.type())) : Count(stage_.word(slot));
   }
   Count source(const Count& slot) const { return cast<std::uint32_t>(sources_.unchecked(slot)); }
   Count destination(const Count& slot) const { return offsets_.unchecked(staged_digit(slot)) + slot; }
 
-  void raise_if(const Val<bool>& condition, Signal signal) const {
-    if (tuning_.ranking == Ranking::ballots) return;
-    if_(condition, [&] { atomic_store(signals_.unchecked(+signal), attempts_); });
-  }
-  Val<bool> was_raised(Signal signal) const {
-    if (tuning_.ranking == Ranking::ballots) return false;
-    return Val<bool>(trace::assume_uniform(untyped(signals_.unchecked(+signal) == attempts_)));
-  }
-
-  Tuning tuning_;
+  PassTuning tuning_;
+  std::uint32_t rows_;
   BitsOf bits_of_;
   Column keys_;
   Column values_;
@@ -221,21 +205,22 @@ class SplitKernel {
   Thread t_;
   Spans spans_;
   Ranker ranker_;
-  Shared<std::uint32_t> stage_;
+  Stage stage_;
   Shared<std::uint16_t> sources_;  // By slot, where in the tile its key came from.
   Shared<std::uint32_t> offsets_;  // By digit, what takes a slot to its place in the output.
-  Shared<std::uint32_t> signals_;
-  Var<std::uint32_t> next_;  // Where the next key goes that has this thread's id as its digit.
-  Var<std::uint32_t> attempts_;
+  Shared<std::uint32_t> shift_;
+  Shared<std::uint32_t> unstable_;  // Set once atomics have failed this group.
 };
 
 }  // namespace
 
 void split_in_tiles(const Pass& pass) {
-  pass.order.launch("sort: split",
-                    {pass.tuning.key(), pass.move.key(), pass.table.device().info().subgroup_size,
-                     pass.order.has_whole_keys() ? 1U : 0U},
-                    pass.grid(), pass.move.arguments({pass.step, pass.table}),
+  const PassTuning& tuning = pass.tuning;
+  pass.order.launch(tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
+                    {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size,
+                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first,
+                     tuning.finds_digits_twice, tuning.loads_values_early},
+                    pass.split_grid(), pass.split_arguments(),
                     [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }
 

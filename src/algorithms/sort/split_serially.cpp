@@ -6,37 +6,33 @@ namespace {
 
 void trace_split(const Pass& pass, BitsOf bits_of) {
   const std::array<Column, 2> columns = pass.move.declare();
-  const Column& keys = columns[0];
-  const Spans spans(pass.tuning, keys.from);
-  const Count span = Thread().group_id();
-  return_if((spans.step().action == Action::skip) | (span >= spans.used()));
+  const Spans spans(pass.tuning, columns[0].from);
+  const auto next = Shared<std::uint32_t>::uninitialized(pass.tuning.radix());
 
-  const auto move_each = [&](const auto& destination_of) {
-    for_(spans.first_key(), spans.end_key(), [&](const Count& i) {
-      const Value key = keys.read(i);
-      const Count destination = destination_of(i, key);
-      store(keys.to, destination, key);
-      if (columns[1].is_wanted()) store(columns[1].to, destination, columns[1].read(i));
+  for_(Thread().group_id(), spans.tiles(), Thread().groups(), [&](const Count& tile) {
+    const auto move_each = [&](Destination destination_of) {
+      move_serially(columns, spans.first_key(tile), spans.keys_in(tile), destination_of);
+    };
+    if_(spans.does(Action::copy), [&] { move_each([](const Count& i, Value /*key*/) { return i; }); });
+    if_(spans.does(Action::split), [&] {
+      Var<std::uint32_t> smaller;
+      for_(0, pass.tuning.radix(), [&](const Count& digit) {
+        const Spans::Sums sums = spans.sums(digit, tile);
+        next.unchecked(digit) = smaller + sums.before;
+        if_(tile + 1 < spans.tiles(),
+            [&] { claim_cache_lines(columns, smaller + sums.before, smaller + spans.sums(digit, tile + 1).before); });
+        smaller += sums.total;
+      });
+      move_each([&](const Count& /*i*/, Value key) { return next.unchecked(spans.digit(bits_of(key)))++; });
     });
-  };
-  if_(spans.step().action == Action::copy, [&] {
-    move_each([](const Count& i, Value /*key*/) { return i; });
-  }).else_([&] {
-    const auto next = Shared<std::uint32_t>::uninitialized(pass.tuning.radix());
-    Var<std::uint32_t> smaller;
-    for_(0, pass.tuning.radix(), [&](const Count& digit) {
-      next.unchecked(digit) = smaller + spans.cell(digit, span);
-      smaller += spans.total(digit);
-    });
-    move_each([&](const Count& /*i*/, Value key) { return next.unchecked(spans.digit(bits_of(key)))++; });
   });
 }
 
 }  // namespace
 
 void split_serially(const Pass& pass) {
-  pass.order.launch("sort: split serially", {pass.tuning.key(), pass.move.key()}, pass.grid(),
-                    pass.move.arguments({pass.step, pass.table}), [&](BitsOf bits_of) { trace_split(pass, bits_of); });
+  pass.order.launch("sort: split serially", {pass.tuning.key(), pass.move.key()}, pass.split_grid(),
+                    pass.split_arguments(), [&](BitsOf bits_of) { trace_split(pass, bits_of); });
 }
 
 }  // namespace weft::sorting

@@ -75,7 +75,8 @@ void sort_first(const Order& order, const Move& move, std::size_t k) {
 
   // This size makes the two sorts about equal. As a power of two, it lets no index pass 2^32.
   const std::uint32_t lanes = device.info().subgroup_size;
-  const auto balanced = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(keys.capacity() / k)));
+  const auto balanced =
+      static_cast<std::uint32_t>(std::sqrt(static_cast<double>(keys.capacity()) / static_cast<double>(k)));
   const std::uint32_t block_size = std::max(std::bit_ceil(balanced), lanes * loads_at_once);
   const AnySlice bests = allocate(order.bits(), (keys.capacity() + block_size - 1) / block_size);
   order.launch("top_k: best of blocks", {}, grid_over(bests, threads, threads / lanes), {keys, bests, block_size},

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/hash.hpp"
+#include "weft/algorithms/path.hpp"
 
 namespace weft::sorting {
 namespace {
@@ -11,38 +12,79 @@ namespace {
 /// Of group memory, for the few cells that scans and signals take.
 constexpr std::uint32_t spare_bytes = 512;
 
-void shape_small_sort(const DeviceInfo& device, Type bits, Tuning& tuning) {
-  const auto entry_bytes = static_cast<std::uint32_t>(bits.size() + sizeof(std::uint32_t));
-  tuning.small_threads = std::min(device.kind < DeviceKind::host ? 512U : 64U, device.limits.threads);
-  const std::uint32_t fitting = device.limits.shared_bytes / (tuning.small_threads * entry_bytes);
-  // An odd count spreads the threads over the banks of group memory.
-  tuning.small_rows = (std::min(fitting, device.kind < DeviceKind::host ? 9U : 5U) - 1) | 1;
+bool is_gpu(const DeviceInfo& device) { return device.kind < DeviceKind::host; }
+bool is_nvidia(const DeviceInfo& device) { return algorithm_path(device) == AlgorithmPath::tuned; }
+
+/// Up to this capacity, launches cost as much as the work in them.
+constexpr std::size_t launch_bound = 1 << 24;
+
+/// The greatest odd number up to `rows`. It spreads the threads' blocks over the banks of group memory.
+std::uint32_t odd(std::uint32_t rows) { return (rows - 1) | 1; }
+
+MergeTuning tune_merge(const DeviceInfo& device, const Load& load) {
+  const std::uint32_t fitting = device.limits.shared_bytes / (4 * entry_words(load.compared));
+  const std::uint32_t threads =
+      std::min({is_gpu(device) ? 512U : 64U, device.limits.threads, std::bit_floor(fitting / 3)});
+  return {.block = {threads, odd(std::min(fitting / threads, is_gpu(device) ? 9U : 5U))},
+          .is_serial = device.kind == DeviceKind::host,
+          .searching_up_to = is_gpu(device) ? 1U << 18 : 0};
 }
 
-/// Each subgroup has a counter for each digit, so narrow subgroups make for small groups and short digits.
-void shape_tiles(const DeviceInfo& device, std::uint32_t item_bytes, std::uint32_t most_rows, Tuning& tuning) {
-  const auto counter_bytes = [&] { return 4 * tuning.radix() * ((tuning.threads / device.subgroup_size) + 1); };
-  for (tuning.digit_bits = 8;; --tuning.digit_bits) {
-    tuning.threads = std::max(tuning.radix(), device.subgroup_size);
-    if (tuning.threads <= device.limits.threads && counter_bytes() <= device.limits.shared_bytes * 2 / 5) break;
+PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
+  PassTuning pass;
+  if (load.capacity <= launch_bound) {
+    pass.in_bands = true;
+    pass.spans = 256;
+    pass.max_groups = 2048;
   }
-  const std::uint32_t room = device.limits.shared_bytes - counter_bytes() - spare_bytes;
-  tuning.rows = std::min(room / (tuning.threads * item_bytes), most_rows);
+  if (device.kind == DeviceKind::host) {
+    pass.ranking = Ranking::serial;
+    pass.tile = {1, 1 << 16};
+    return pass;
+  }
+
+  // Each subgroup has a counter for each digit, so narrow subgroups make for small groups and short digits.
+  const auto counter_bytes = [&] { return 4 * pass.radix() * ((pass.tile.threads / device.subgroup_size) + 1); };
+  for (;; --pass.digit_bits) {
+    pass.tile.threads = std::max(pass.radix(), device.subgroup_size);
+    if (pass.tile.threads <= device.limits.threads && counter_bytes() <= device.limits.shared_bytes * 2 / 5) break;
+  }
+  std::uint32_t rows = is_gpu(device) || load.element.size() < 4 ? 12 : 4;
+  if (is_nvidia(device)) {
+    pass.ranking = Ranking::atomics;
+    pass.counts_first = pass.finds_digits_twice = true;
+    rows = pass.in_bands ? 16 : 32;
+  }
+  const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);
+  const std::uint32_t fitting =
+      (device.limits.shared_bytes - counter_bytes() - spare_bytes) / (pass.tile.threads * item_bytes);
+  // The count reads four rows at a time.
+  pass.tile.rows = std::min(rows, fitting < 4 ? fitting : fitting / 4 * 4);
+  return pass;
+}
+
+PieceTuning tune_pieces(const DeviceInfo& device, const Load& load) {
+  if (std::max(load.element.size(), load.value.size()) > 16) return {};
+  if (device.kind == DeviceKind::host) {
+    const std::size_t room = device.limits.shared_bytes - (8 << longest_serial_digit) - spare_bytes;
+    const std::size_t item_bytes = load.element.size() + (load.value == Type::none ? 0 : load.value.size());
+    return {.from = 1 << 20, .shape = {1, static_cast<std::uint32_t>(room / item_bytes)}, .window = 1 << 13};
+  }
+  const std::uint32_t threads = std::min(is_gpu(device) ? 256U : 64U, device.limits.threads);
+  const std::uint32_t entry_bytes = load.is_keys_alone() && load.element.size() == 4 ? 4 : 8;
+  const std::uint32_t fitting = (device.limits.shared_bytes - (2 * spare_bytes)) / (threads * entry_bytes);
+  const GroupShape shape{threads, odd(std::min(fitting, is_gpu(device) ? 19U : 5U))};
+  return {.from = load.compared == Type::u64 ? 1 << 20 : launch_bound + 1,
+          .shape = shape,
+          .window = shape.size() * 11 / 12,
+          .bins = (shape.rows / 2) | 1};
 }
 
 }  // namespace
 
-std::uint32_t Tuning::spans_in(std::size_t size) const {
-  return static_cast<std::uint32_t>(std::min<std::size_t>((size + tile() - 1) / tile(), max_spans));
-}
-
-std::uint64_t Tuning::key() const {
-  ir::Hasher hasher;
-  for (const std::uint32_t part : {threads, rows, digit_bits, static_cast<std::uint32_t>(ranking), counter_copies,
-                                   small_threads, small_rows, count_first ? 1U : 0U}) {
-    hasher.add(part);
-  }
-  return ir::Hash::Fold()(hasher.finish());
+std::uint64_t PassTuning::key() const {
+  return ir::Hash::Fold()(
+      ir::Hasher().add(tile.key(), digit_bits, ranking == Ranking::serial, spans, in_bands).finish());
 }
 
 std::uint32_t staged_words(Type element, Type value) {
@@ -50,28 +92,12 @@ std::uint32_t staged_words(Type element, Type value) {
   return std::max(words(element), words(value));
 }
 
-Tuning tune(const DeviceInfo& device, Type element, Type value, Type bits, bool whole_keys) {
-  Tuning tuning{.max_spans = 8192, .hybrid_from = std::size_t{1} << 22};
-  shape_small_sort(device, bits, tuning);
-  if (device.kind == DeviceKind::host) {
-    tuning.ranking = Ranking::serial;
-    tuning.threads = 1;
-    tuning.rows = 1 << 15;
-    tuning.digit_bits = 8;
-    tuning.max_spans = 4 * device.compute_units;
-    tuning.hybrid_from = std::size_t{1} << 13;
-    return tuning;
-  }
-  const bool is_nvidia = device.vendor == "NVIDIA" && device.features.subgroups;
-  const std::uint32_t source_bytes = whole_keys && value == Type::none ? 0 : 2;
-  const std::uint32_t gpu_rows = is_nvidia ? 24 : 12;
-  shape_tiles(device, (4 * staged_words(element, value)) + source_bytes, device.kind < DeviceKind::host ? gpu_rows : 4,
-              tuning);
-  if (is_nvidia) {
-    tuning.ranking = Ranking::atomics;
-    tuning.counter_copies = 8;
-  }
-  return tuning;
+Tuning tune(const DeviceInfo& device, const Load& load) {
+  const MergeTuning merge = tune_merge(device, load);
+  return {.merge = merge,
+          .radix_from = std::max<std::size_t>(merge.block.size(), merge.searching_up_to) + 1,
+          .pass = tune_pass(device, load),
+          .pieces = tune_pieces(device, load)};
 }
 
 }  // namespace weft::sorting

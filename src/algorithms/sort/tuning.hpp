@@ -12,27 +12,64 @@ enum class Ranking : std::uint8_t {
   /// that, so each tile is checked, and done again by ballots if it fails.
   atomics,
   atomics_backwards,  ///< Never stable, so that tests can force the second attempt.
+  atomics_unchecked,  ///< Only for the sweep, to time the check.
+  unordered,          ///< By one counter for the whole group, where any order will do.
   serial              ///< A group is one thread, which walks its keys in order.
 };
 
-struct Tuning {
-  std::uint32_t threads = 0;  ///< At least `radix()`, unless the ranking is serial.
-  std::uint32_t rows = 0;     ///< Keys that a thread holds.
-  std::uint32_t digit_bits = 0;
+/// Threads, and the keys that each of them holds.
+struct GroupShape {
+  std::uint32_t threads = 0;
+  std::uint32_t rows = 0;
+
+  std::uint32_t size() const { return threads * rows; }
+  std::uint64_t key() const { return (std::uint64_t{threads} << 32) | rows; }
+};
+
+/// Of one pass of the radix sort.
+struct PassTuning {
+  GroupShape tile;  ///< It has at least `radix()` threads, unless the ranking is serial.
+  std::uint32_t digit_bits = 8;
   Ranking ranking = Ranking::ballots;
+  /// A tile counts its digits and then ranks them. That is twice the atomics, but holds no rank in a register.
+  bool counts_first = false;
+  bool finds_digits_twice = false;   ///< Rather than hold them in registers.
+  bool loads_values_early = false;   ///< While the keys are written, at the cost of registers.
   std::uint32_t counter_copies = 1;  ///< Threads spread over these when they count, so that fewer collide.
-  std::uint32_t max_spans = 0;       ///< A span is the run of tiles that one group takes.
-  std::uint32_t small_threads = 0;   ///< The shape of a sort in one launch.
-  std::uint32_t small_rows = 0;
-  std::size_t hybrid_from = 0;  ///< The capacity from which it pays to sort by the top digits alone.
-  bool count_first = false;
+  std::uint32_t spans = 1024;        ///< The groups that it takes to keep the device busy counting.
+  bool in_bands = false;             ///< Each tile sums the counts for itself, which saves a launch.
+  std::uint32_t max_groups = 8192;   ///< Beyond this they loop, so that a launch with nothing to do is cheap.
 
   std::uint32_t radix() const { return 1U << digit_bits; }
-  std::uint32_t tile() const { return threads * rows; }
-  std::uint32_t small_size() const { return small_threads * small_rows; }
-  std::uint32_t spans_in(std::size_t size) const;
-  /// Stands for all that kernels compile in.
+  /// Stands for what all kernels of a pass compile in.
   std::uint64_t key() const;
+};
+
+/// Of the hybrid's last step.
+struct PieceTuning {
+  std::size_t from = SIZE_MAX;  ///< The capacity from which the hybrid is worth its launches.
+  GroupShape shape;             ///< With one thread, a piece is sorted in a core's cache.
+  std::uint32_t window = 0;     ///< A group takes the buckets that start in so many keys. At most a piece.
+  std::uint32_t bins = 0;       ///< For each thread.
+  bool counts_first = false;
+  bool narrow_entries = false;  ///< Where a key's offset and its index fit in 32 bits, those are sorted.
+};
+
+/// Of the passes over a piece on a CPU.
+constexpr std::uint32_t longest_serial_digit = 13;
+
+struct MergeTuning {
+  GroupShape block;                  ///< One block is sorted in one launch.
+  bool is_serial = false;            ///< One thread merges a block.
+  std::size_t searching_up_to = 0;   ///< The capacity up to which runs are merged by searching,
+  std::uint32_t searching_ways = 4;  ///< and how many at a time.
+};
+
+struct Tuning {
+  MergeTuning merge;
+  std::size_t radix_from = 0;  ///< The capacity from which the radix sort is faster than the merge sort.
+  PassTuning pass;
+  PieceTuning pieces;
 };
 
 /// Whether elements of this type pass through group memory. Wider ones fill memory transactions by themselves.
@@ -41,7 +78,22 @@ inline bool is_staged(Type type) { return type != Type::none && type.size() <= 8
 /// The words of group memory that each of a tile's items passes through.
 std::uint32_t staged_words(Type element, Type value);
 
-/// `value` is Type::none if there is no payload. `whole_keys` says that elements with equal keys are identical.
-Tuning tune(const DeviceInfo& device, Type element, Type value, Type bits, bool whole_keys);
+/// The words that stand for an element in the merge sort.
+inline std::uint32_t entry_words(Type compared) {
+  return 1 + (compared.size() > 32 ? 0 : static_cast<std::uint32_t>((compared.size() + 3) / 4));
+}
+
+/// What a tuning depends on, besides the device.
+struct Load {
+  std::size_t capacity;
+  Type element;
+  Type value;  ///< Type::none if there is no payload.
+  Type compared;
+  bool whole_keys;  ///< Elements with equal keys are identical.
+
+  bool is_keys_alone() const { return whole_keys && value == Type::none; }
+};
+
+Tuning tune(const DeviceInfo& device, const Load& load);
 
 }  // namespace weft::sorting
