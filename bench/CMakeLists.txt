@@ -8,7 +8,7 @@ target_link_libraries(weft-bench PRIVATE weft::weft CLI11::CLI11 fmt::fmt Thread
 # Optimising CLI11 takes longer than compiling all the rest.
 set_source_files_properties(harness/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-foreach(subject algorithms blur sort)
+foreach(subject algorithms images sort)
   add_executable(weft-sweep-${subject} sweep_${subject}.cpp)
   weft_configure(weft-sweep-${subject})
   target_include_directories(weft-sweep-${subject} PRIVATE . ../src)

@@ -4,17 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "weft/image.hpp"
+#include "weft/device.hpp"
 
 namespace weft::cli {
-
-/// A filter's job, from file to file.
-struct FileJob {
-  std::filesystem::path input;
-  std::filesystem::path output;
-  image::FilterOptions options;
-  bool as_float = false;
-};
 
 /// The best device if `id` is empty.
 Device open_device(const std::string& id);
@@ -23,7 +15,6 @@ void note_if_software(const Device& device);
 
 /// Every device if `id` is empty.
 void list_devices(const std::string& id);
-void blur(const Device& device, const FileJob& job, double sigma);
 void demo(const Device& device, const std::filesystem::path& output);
 
 }  // namespace weft::cli

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "commands.hpp"
+#include "filters.hpp"
 #include "weft/image_io.hpp"
 
 namespace weft::cli {
@@ -16,16 +17,40 @@ enum Status : std::uint8_t { done, failed, wrong_usage };
 struct Options {
   std::string device;
   FileJob job;
-  double sigma = 0;
+  image::FilterOptions filtering;
+  double sigma = 0.8;
+  double amount = 1;
+  image::Operator gradient_operator = image::Operator::sobel;
+  GradientPart part = GradientPart::magnitude;
+  std::string kernel;
+  bool correlate = false;
+  bool normalize = false;
   std::filesystem::path demo_output = "weft-demo.png";
+  Status status = done;
 };
 
 /// Unlike CLI::Range, it refuses NaN.
-std::string check_sigma(const std::string& text) {
-  char* end = nullptr;
-  const double sigma = std::strtod(text.c_str(), &end);
-  if (!text.empty() && *end == '\0' && sigma >= 0 && sigma <= image::max_sigma) return {};
-  return fmt::format("must be a number from 0 to {}, not {}", image::max_sigma, text);
+CLI::Option* add_number(CLI::App& command, const std::string& name, double& value, double least, double most,
+                        const std::string& meaning) {
+  return command.add_option(name, value, meaning)->check([=](const std::string& text) {
+    char* end = nullptr;
+    const double number = std::strtod(text.c_str(), &end);
+    if (!text.empty() && *end == '\0' && number >= least && number <= most) return std::string();
+    return fmt::format("must be a number from {} to {}, not {}", least, most, text);
+  });
+}
+
+/// The names are in the order of the enumeration.
+template <class Choice>
+void add_choice(CLI::App& command, const std::string& name, Choice& value, const std::vector<std::string>& names,
+                const std::string& meaning) {
+  const auto set = [&value, names](const std::string& given) {
+    value = static_cast<Choice>(std::find(names.begin(), names.end(), given) - names.begin());
+  };
+  const std::string usual = names[static_cast<std::size_t>(value)];
+  command.add_option_function<std::string>(name, set, fmt::format("{}; {} by default", meaning, usual))
+      ->type_name("NAME")
+      ->check(CLI::IsMember(names));
 }
 
 /// Refuses a name that `save` would, before any work is done.
@@ -53,18 +78,74 @@ CLI::App* add_command(CLI::App& app, Options& options, const std::string& name, 
   return command;
 }
 
-void add_file_job(CLI::App& command, FileJob& job) {
-  static const std::map<std::string, image::Border> borders = {{"mirror", image::Border::mirror},
-                                                               {"reflect", image::Border::reflect},
-                                                               {"clamp", image::Border::clamp},
-                                                               {"wrap", image::Border::wrap}};
-  const auto set_border = [&job](const std::string& name) { job.options.border = borders.at(name); };
-  command.add_option("IN", job.input, "A JPEG, PNG, TIFF or WebP file")->type_name("FILE")->required();
-  command.add_option("-o,--output", job.output, "Its extension picks the format")->type_name("FILE")->required();
-  command.add_option_function<std::string>("--border", set_border, "What lies past the edge; mirror by default")
-      ->type_name("NAME")
-      ->check(CLI::IsMember(borders));
-  command.add_flag("--float", job.as_float, "Write a TIFF of unrounded 32-bit floats");
+CLI::App& add_filter(CLI::App& app, Options& options, const std::string& name, const std::string& summary,
+                     const std::function<Filter()>& filter) {
+  constexpr double max_fill = 1e30;
+  CLI::App& command = *add_command(app, options, name, summary);
+  FileJob& job = options.job;
+  command.add_option("IN", job.inputs, "JPEG, PNG, TIFF or WebP files, or folders of them")
+      ->type_name("PATH")
+      ->required();
+  command.add_option("-o,--output", job.output, "A file, whose extension picks the format, or a folder")
+      ->type_name("PATH")
+      ->required();
+  add_choice(command, "--border", options.filtering.border, {"mirror", "reflect", "clamp", "wrap", "constant", "crop"},
+             "What lies past the edge");
+  add_number(command, "--fill", options.filtering.fill, -max_fill, max_fill,
+             "The constant border's value; 0 by default");
+  command.add_flag("--float", job.saving.as_float, "Write a TIFF of unrounded, signed 32-bit floats");
+  command.add_option("--quality", job.saving.quality, "Of JPEG and WebP; 95 by default")->check(CLI::Range(1, 100));
+  command.callback([&options, &job, filter] {
+    if (!job.writes_folder()) check_output(job.output, job.saving.as_float);
+    if (!filter_files(job, filter(), options.device)) options.status = failed;
+  });
+  return command;
+}
+
+image::Weights kernel_weights(const Options& options) {
+  std::error_code not_a_name;
+  const bool in_file = std::filesystem::exists(options.kernel, not_a_name);
+  std::string cause = "it names no file, and as weights, ";
+  try {
+    const auto weights = in_file ? image::load_weights(options.kernel) : image::Weights::parse(options.kernel);
+    cause.clear();
+    return options.normalize ? weights.normalized() : weights;
+  } catch (const InvalidArgument& error) {
+    throw CLI::ValidationError("--kernel", cause + error.what());
+  }
+}
+
+void add_filters(CLI::App& app, Options& options) {
+  constexpr double max_amount = 1000;
+  const image::FilterOptions& filtering = options.filtering;
+  const auto add_sigma = [&](CLI::App& command, const std::string& meaning) {
+    return add_number(command, "--sigma", options.sigma, 0, image::max_sigma, meaning);
+  };
+
+  CLI::App& blurring =
+      add_filter(app, options, "blur", "Blur pictures with a Gaussian", [&] { return blur(options.sigma, filtering); });
+  add_sigma(blurring, "The standard deviation, in pixels")->required();
+
+  CLI::App& sharpening = add_filter(app, options, "sharpen", "Sharpen pictures with an unsharp mask",
+                                    [&] { return sharpen(options.sigma, options.amount, filtering); });
+  add_sigma(sharpening, "The mask's standard deviation, in pixels")->required();
+  add_number(sharpening, "--amount", options.amount, -max_amount, max_amount, "How much detail to add; 1 by default");
+
+  CLI::App& deriving = add_filter(app, options, "gradient", "Find the gradients of pictures", [&] {
+    return gradient(options.sigma, options.gradient_operator, options.part, options.job.saving.as_float, filtering);
+  });
+  add_sigma(deriving, "Of the blur that comes first; 0.8 by default");
+  add_choice(deriving, "--operator", options.gradient_operator,
+             {"roberts", "desolneux", "sobel", "freichen", "prewitt", "scharr"}, "The weights");
+  add_choice(deriving, "--part", options.part, {"magnitude", "x", "y", "angle"}, "What to write");
+
+  CLI::App& convolving = add_filter(app, options, "convolve", "Convolve pictures with any weights",
+                                    [&] { return convolve(kernel_weights(options), !options.correlate, filtering); });
+  convolving
+      .add_option("--kernel", options.kernel, "Such as \"1 2 1; 2 4 2; 1 2 1\", or a file with a line for each row")
+      ->required();
+  convolving.add_flag("--correlate", options.correlate, "Do not flip the weights");
+  convolving.add_flag("--normalize", options.normalize, "Scale the weights to sum to 1");
 }
 
 void add_commands(CLI::App& app, Options& options) {
@@ -78,15 +159,7 @@ void add_commands(CLI::App& app, Options& options) {
     on_device(options, [&](const Device& device) { demo(device, options.demo_output); });
   });
 
-  CLI::App* blur_command = add_command(app, options, "blur", "Blur a picture with a Gaussian");
-  add_file_job(*blur_command, options.job);
-  blur_command->add_option("--sigma", options.sigma, "The standard deviation, in pixels")
-      ->required()
-      ->check(check_sigma);
-  blur_command->callback([&] {
-    check_output(options.job.output, options.job.as_float);
-    on_device(options, [&](const Device& device) { blur(device, options.job, options.sigma); });
-  });
+  add_filters(app, options);
 }
 
 Status run(int count, char** words) {
@@ -105,7 +178,7 @@ Status run(int count, char** words) {
     return wrong_usage;
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("standard output cannot be written");
-  return done;
+  return options.status;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cpp)
 target_sources(weft PRIVATE ${sources})
 
 if(WEFT_IMAGE_IO)

@@ -1,63 +1,150 @@
+#include "weft/image/chain.hpp"
+
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "image/checks.hpp"
-#include "image/separable.hpp"
+#include "image/run.hpp"
 #include "weft/error.hpp"
 
 namespace weft::image {
 namespace {
 
-bool overlap(const AnySlice& a, const AnySlice& b) {
-  return &a.allocation() == &b.allocation() && a.byte_offset() < b.byte_offset() + b.size_bytes() &&
-         b.byte_offset() < a.byte_offset() + a.size_bytes();
+Node source_node(const Device& device, Type type, const Shape& shape, Metadata metadata) {
+  return {.kind = Node::source,
+          .shape = shape,
+          .device = device,
+          .type = type,
+          .metadata = std::make_shared<const Metadata>(std::move(metadata)),
+          .within_bytes = type == Type::u8};
 }
 
-void run(const Step& step, const Image& source, const Image& destination) {
-  const DeviceInfo& device = source.device().info();
-  if (const auto bands = band_tuning(device, source.shape(), step.radius())) {
-    filter_in_bands(step, source, destination, *bands);
-  } else if (const auto tuning = strip_tuning(device, source.type(), source.shape(), step.radius())) {
-    filter_in_strips(step, source, destination, *tuning);
-  } else {
-    filter_in_two_passes(step, source, destination);
+bool overlap(const Image& first, const Image& second) {
+  const AnySlice& a = first.samples();
+  const AnySlice& b = second.samples();
+  return !a.empty() && !b.empty() && &a.allocation() == &b.allocation() &&
+         a.byte_offset() < b.byte_offset() + b.size_bytes() && b.byte_offset() < a.byte_offset() + a.size_bytes();
+}
+
+void check_destinations(const std::vector<Chain>& chains, const std::vector<Image>& destinations) {
+  if (chains.size() != destinations.size()) {
+    throw InvalidArgument(fmt::format("{} chains are given {} destinations", chains.size(), destinations.size()));
+  }
+  for (std::size_t i = 0; i < chains.size(); ++i) {
+    const Image& destination = destinations[i];
+    if (destination.shape() != chains[i].shape()) {
+      throw InvalidArgument(fmt::format("the result is {}, but its destination is {}", describe(chains[i].shape()),
+                                        describe(destination.shape())));
+    }
+    if (chains[i].device() != chains[0].device()) {
+      throw InvalidArgument(fmt::format("chains on {} and {} cannot run together", chains[0].device().info().id,
+                                        chains[i].device().info().id));
+    }
+    destination.samples().require(destination.type(), true);
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      if (!overlap(destinations[earlier], destination)) continue;
+      throw InvalidArgument(fmt::format("destinations {} and {} overlap", earlier + 1, i + 1));
+    }
+  }
+}
+
+/// Has the graph read a copy of each source that a destination overlaps.
+std::vector<NodePointer> out_of_place(const std::vector<NodePointer>& roots, const std::vector<Image>& destinations) {
+  const auto is_overwritten = [&](const Node* node) {
+    return std::ranges::any_of(destinations, [&](const Image& image) { return overlap(node->image, image); });
+  };
+  if (std::ranges::none_of(in_order(roots), is_overwritten)) return roots;
+  return rebuild(roots, [&](const Node& node, Node& copy) {
+    const Image& image = node.image;
+    if (is_overwritten(&node))
+      copy.image = Image(image.samples().clone(), node.shape, image.pitch(), image.plane_rows());
+  });
+}
+
+bool is_resident(const std::vector<NodePointer>& roots, const std::vector<Image>& destinations) {
+  const Device& device = roots[0]->device;
+  const auto is_streamed = [&](const Node* node) {
+    return node->kind == Node::source && (node->reader || node->image.device() != device);
+  };
+  return std::ranges::none_of(in_order(roots), is_streamed) &&
+         std::ranges::all_of(destinations, [&](const Image& image) { return image.device() == device; });
+}
+
+bool has_room(const Device& device, const Scratch& scratch) {
+  if (scratch.peak == 0) return true;
+  const DeviceInfo& info = device.info();
+  return scratch.largest <= info.limits.allocation_bytes && scratch.largest / sizeof(float) <= UINT32_MAX &&
+         device.counters().used_bytes + scratch.peak <= info.memory / 4 * 3;
+}
+
+void eval_in_strips(const Chain& chain, const Image& destination) {
+  Strips strips(chain, destination.type());
+  while (const auto strip = strips.next()) {
+    const Point origin = destination.depth() > 1 ? Point{0, 0, strip->first} : Point{0, strip->first};
+    copy_image(strip->image, destination.region(origin, strip->image.shape().size()));
   }
 }
 
 }  // namespace
 
-Chain Chain::then(Step step) const {
-  Chain longer = *this;
-  longer.steps_.push_back(std::make_shared<const Step>(std::move(step)));
-  return longer;
+Chain::Chain(const Image& source) : Chain(stream(source.device(), source)) {}
+
+Chain stream(const Device& device, const Image& source) {
+  Node node = source_node(device, source.type(), source.shape(), source.metadata());
+  node.image = source;
+  return as_chain(std::move(node));
 }
 
-Image Chain::eval(Type type) const {
-  const Image result = Image::uninitialized(source_.device(), type, shape());
-  eval(result);
-  return result.with_metadata(source_.metadata());
+Chain stream(const Device& device, Type type, const Shape& shape, Reader reader, Metadata metadata) {
+  check_shape(type, shape);
+  if (!reader) throw InvalidArgument("the reader is empty");
+  if (shape.depth != 0 && shape.row_samples() * shape.height > max_streamed_samples / shape.depth) {
+    throw InvalidArgument(fmt::format("a picture cannot be {}: it has at most 2^36 samples", describe(shape)));
+  }
+  Node node = source_node(device, type, shape, checked_metadata(std::move(metadata), type, shape));
+  node.reader = std::make_shared<const Reader>(std::move(reader));
+  return as_chain(std::move(node));
 }
 
-void Chain::eval(const Image& destination) const {
-  const Device device = source_.device();
-  if (destination.shape() != shape()) {
-    throw InvalidArgument(
-        fmt::format("the result is {}, but its destination is {}", describe(shape()), describe(destination.shape())));
-  }
-  if (destination.device() != device) {
-    throw InvalidArgument(fmt::format("the source is on {}, but the destination is on {}", device.info().id,
-                                      destination.device().info().id));
-  }
-  destination.samples().require(destination.type(), true);
-  if (shape().samples() == 0) return;
+const std::shared_ptr<const Node>& Chain::node() const {
+  if (!node_) throw InvalidArgument("the chain is empty: it was moved from");
+  return node_;
+}
 
-  Image input = source_;
-  for (std::size_t i = 0; i + 1 < steps_.size(); ++i) {
-    const Image between = Image::uninitialized(device, Type::f32, shape());
-    run(*steps_[i], input, between);
-    input = between;
+Device Chain::device() const { return node()->device; }
+const Shape& Chain::shape() const { return node()->shape; }
+Type Chain::type() const { return node()->type; }
+const Metadata& Chain::metadata() const { return *node()->metadata; }
+
+Image Chain::eval(Type type) const { return image::eval({*this}, type)[0]; }
+
+void Chain::eval(const Image& destination) const { image::eval({*this}, {destination}); }
+
+std::vector<Image> eval(const std::vector<Chain>& chains, Type type) {
+  std::vector<Image> results;
+  for (const Chain& chain : chains) {
+    results.push_back(Image::uninitialized(chain.device(), type, chain.shape()).with_metadata(chain.metadata()));
   }
-  if (overlap(input.samples(), destination.samples())) input = Image(input.samples().clone(), shape(), input.pitch());
-  run(steps_.empty() ? Step{} : *steps_.back(), input, destination);
+  eval(chains, results);
+  return results;
+}
+
+void eval(const std::vector<Chain>& chains, const std::vector<Image>& destinations) {
+  check_destinations(chains, destinations);
+  if (chains.empty()) return;
+  std::vector<NodePointer> roots;
+  for (const Chain& chain : chains) roots.push_back(chain.node());
+  roots = out_of_place(roots, destinations);
+
+  if (is_resident(roots, destinations)) {
+    const std::vector<Pass> passes = plan_passes(roots);
+    if (has_room(roots[0]->device, scratch_of(passes))) {
+      run_passes(passes, destinations);
+      return;
+    }
+  }
+  for (std::size_t i = 0; i < roots.size(); ++i) eval_in_strips(Chain(roots[i]), destinations[i]);
 }
 
 }  // namespace weft::image

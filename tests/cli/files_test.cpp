@@ -157,6 +157,30 @@ TEST_F(Files, HaveNamesThatAreOnlyNames) {
   EXPECT_TRUE(refused("%s: é.png[page=0]", "No such file"));
 }
 
+TEST_F(Files, AreOpenedToGoThroughInStrips) {
+  VImage stored = noise();
+  for (const int orientation : {1, 6}) {
+    stored.set(VIPS_META_ORIENTATION, orientation);
+    stored.write_to_file("a.tif");
+    const auto blur = [](const image::Chain& input) { return gaussian_blur(input, 0.5, {image::Border::wrap}); };
+    const std::vector<uint8_t> wanted = blur(load("a.tif")).eval().to_vector<uint8_t>();
+    const image::Chain opened = blur(image::open(device, "a.tif"));
+    std::vector<uint8_t> found;
+    for (image::Strips strips(opened, Type::u8, 10); const auto strip = strips.next();) {
+      std::ranges::copy(strip->image.to_vector<uint8_t>(), std::back_inserter(found));
+    }
+    EXPECT_EQ(found, wanted);
+    image::save(opened, "a.tif");
+    EXPECT_EQ(load("a.tif").to_vector<uint8_t>(), wanted);
+  }
+}
+
+TEST_F(Files, AreSavedFromSeveralStrips) {
+  const auto samples = random_bits<uint8_t>(std::size_t{2048} * 4200);
+  image::save(upload(samples, {2048, 4200}), "a.tif");
+  EXPECT_TRUE(load("a.tif").to_vector<uint8_t>() == samples);
+}
+
 TEST_F(Files, ThatAreMissingOrNotPicturesAreRefused) {
   EXPECT_TRUE(refused("missing.png", "No such file"));
   EXPECT_TRUE(refused(folder, "Is a directory"));
@@ -220,6 +244,7 @@ TEST_F(Files, AreNotWrittenIfTheImageDoesNotSuit) {
 TEST_F(Files, AreReplacedWholeOrNotAtAll) {
   using std::filesystem::perms;
   const Image picture = upload(random_bits<uint8_t>(100 * 100), {100, 100});
+  image::save(picture, "a.png");  // Its kernel is built while files may still grow.
   write_file("a.png", "old");
   std::filesystem::permissions("a.png", perms::owner_read | perms::owner_write);
 
@@ -228,7 +253,10 @@ TEST_F(Files, AreReplacedWholeOrNotAtAll) {
   const rlimit nearly_full{1000, usual.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &nearly_full);
-  const auto failed = throws<FileError>([&] { image::save(picture, "a.png"); }, {"a.png: cannot be written"});
+  auto failed = testing::AssertionSuccess();
+  for (const std::string name : {"a.png", "a.jpg", "a.tif", "a.webp"}) {
+    if (failed) failed = throws<FileError>([&] { image::save(picture, name); }, {name + ": cannot be written"});
+  }
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_TRUE(failed);
   EXPECT_EQ(read_file("a.png"), "old");

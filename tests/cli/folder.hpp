@@ -31,9 +31,10 @@ class InFolder : public testing::Test {
     std::filesystem::remove_all(folder);
   }
 
-  std::vector<std::string> files() const {
+  std::vector<std::string> files(const std::string& within = ".") const {
     std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) names.push_back(entry.path().filename());
+    for (const auto& entry : std::filesystem::directory_iterator(folder / within))
+      names.push_back(entry.path().filename());
     return names;
   }
 

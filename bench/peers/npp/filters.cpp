@@ -65,10 +65,9 @@ struct Filter {
 };
 
 template <class Format>
-Forms gaussian(const Job& job) {
+Forms blurs_into(const Job& job, void* to) {
   const Filter<typename Format::Sample> filter(job, Format::channels);
   const void* from = job.arrays[0];
-  void* to = job.arrays[1];
   const auto* line = job.array<const float>(2);
   const auto* square = job.array<const float>(3);
   const int taps = job.number<int>("taps");
@@ -83,7 +82,40 @@ Forms gaussian(const Job& job) {
            [=] { filter(Format::dense, from, to, square, NppiSize{taps, taps}, NppiPoint{taps / 2, taps / 2}); }}};
 }
 
-const Peers peers{{"gaussian_f32", gaussian<Gray32>}, {"gaussian_rgb8", gaussian<Rgb8>}};
+template <class Format>
+Forms gaussian(const Job& job) {
+  return blurs_into<Format>(job, job.arrays[1]);
+}
+
+Forms dense(const Job& job) {
+  const Filter<Npp32f> filter(job, 1);
+  const int taps = job.number<int>("taps");
+  return {{"NPP dense", [=] {
+             filter(Gray32::dense, job.arrays[0], job.arrays[1], job.array<const float>(2), NppiSize{taps, taps},
+                    NppiPoint{taps / 2, taps / 2});
+           }}};
+}
+
+/// One call makes both gradients and their magnitude, and stores only that.
+Forms edges(const Job& job) {
+  const Filter<Npp32f> filter(job, 1);
+  const auto smooth = scratch(job.size * sizeof(Npp32f));
+  Forms forms;
+  for (const Form& blur : blurs_into<Gray32>(job, smooth.get())) {
+    forms.push_back({blur.name + ", Sobel vector", [=] {
+                       const auto& [size, pitch, context] = filter;
+                       blur.call();
+                       check(nppiGradientVectorSobelBorder_32f_C1R_Ctx(
+                           static_cast<const Npp32f*>(smooth.get()), pitch, size, {0, 0}, nullptr, pitch, nullptr,
+                           pitch, job.array<Npp32f>(1), pitch, nullptr, pitch, size, NPP_MASK_SIZE_3_X_3, nppiNormL2,
+                           NPP_BORDER_REPLICATE, context));
+                     }});
+  }
+  return forms;
+}
+
+const Peers peers{
+    {"gaussian_f32", gaussian<Gray32>}, {"gaussian_rgb8", gaussian<Rgb8>}, {"dense_f32", dense}, {"edges_f32", edges}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -4,7 +4,9 @@
 #include <cctype>
 
 #include "image/checks.hpp"
-#include "image/io/libvips.hpp"
+#include "image/io/new_file.hpp"
+#include "image/io/rendering.hpp"
+#include "runtime/recording.hpp"
 
 namespace weft::image {
 namespace {
@@ -32,16 +34,22 @@ constexpr Format formats[] = {
     {Codec::webp, "WebP", {".webp", ".webp"}, Type::u8, 16'383, false, false},
 };
 
-const Format& format_of(const std::filesystem::path& file) {
+const Format* find_format(const std::filesystem::path& file) {
   std::string extension = file.extension().string();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const Format& format : formats) {
-    if (std::ranges::count(format.extensions, extension) != 0) return format;
+    if (std::ranges::count(format.extensions, extension) != 0) return &format;
   }
+  return nullptr;
+}
+
+const Format& format_of(const std::filesystem::path& file) {
+  if (const Format* format = find_format(file)) return *format;
   fail(file, "the name must end in .jpg, .jpeg, .png, .tif, .tiff or .webp");
 }
 
 void check_fits(const Format& format, const Shape& shape, const Metadata& metadata, const std::filesystem::path& file) {
+  if (shape.depth > 1) fail(file, fmt::format("a file holds one plane, but the image is {}", describe(shape)));
   if (shape.samples() == 0 || std::max(shape.width, shape.height) > format.max_side) {
     fail(file, fmt::format("{} holds 1 to {} pixels a side, but the image is {}", format.name, format.max_side,
                            describe(shape)));
@@ -56,21 +64,18 @@ VipsBandFormat band_format(Type type) {
   return type == Type::u16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_FLOAT;
 }
 
-VipsInterpretation interpretation(const Image& image, bool sixteen_bits) {
+VipsInterpretation interpretation(const Chain& image, bool sixteen_bits) {
   if (image.metadata().cmyk) return VIPS_INTERPRETATION_CMYK;
-  if (image.channels() != (image.shape().alpha ? 4 : 3)) {
+  if (image.shape().channels != (image.shape().alpha ? 4 : 3)) {
     return sixteen_bits ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
   }
   return sixteen_bits ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
 }
 
-/// A view of `pixels`, which hold the image's samples, in a depth and a colour space that the format has.
-VImage as_picture(const Image& image, std::span<std::byte> pixels, const Format& format) {
+/// The chain's samples, in a depth and a colour space that the format has, and with its metadata.
+VImage described(VImage picture, const Chain& image, Type type, const Format& format) {
   const Metadata& metadata = image.metadata();
-  VImage picture = VImage::new_from_memory(pixels.data(), pixels.size(), static_cast<int>(image.width()),
-                                           static_cast<int>(image.height()), static_cast<int>(image.channels()),
-                                           band_format(image.type()));
-  if (!format.holds(image.type())) {
+  if (!format.holds(type)) {
     const VipsBandFormat held = band_format(format.deepest);
     picture = picture.linear(vips_image_get_format_max(held) / metadata.white, 0.5).cast(held);
   }
@@ -82,7 +87,7 @@ VImage as_picture(const Image& image, std::span<std::byte> pixels, const Format&
     vips_image_set_blob_copy(picture.get_image(), VIPS_META_ICC_NAME, metadata.profile.data(), metadata.profile.size());
   }
   const bool loses_inks = metadata.cmyk && !format.cmyk;
-  const bool loses_grey_profile = image.channels() < 3 && !format.grey && !metadata.profile.empty();
+  const bool loses_grey_profile = image.shape().channels < 3 && !format.grey && !metadata.profile.empty();
   if (!loses_inks && !loses_grey_profile) return picture;
   return picture.icc_transform("srgb", VImage::option()
                                            ->set("embedded", true)
@@ -90,61 +95,51 @@ VImage as_picture(const Image& image, std::span<std::byte> pixels, const Format&
                                            ->set("depth", picture.format() == VIPS_FORMAT_USHORT ? 16 : 8));
 }
 
-VipsBlob* encode(const VImage& picture, Codec codec, const SaveOptions& options) {
+void encode(const VImage& picture, const vips::VTarget& target, Codec codec, const SaveOptions& options) {
   constexpr std::size_t plain_tiff_bytes = 4'000'000'000;
   constexpr double paper_white = 255;
   switch (codec) {
     case Codec::jpeg:
-      return picture.jpegsave_buffer(
-          VImage::option()->set("Q", options.quality)->set("background", std::vector{paper_white}));
-    case Codec::png: return picture.pngsave_buffer();
+      return picture.jpegsave_target(
+          target, VImage::option()->set("Q", options.quality)->set("background", std::vector{paper_white}));
+    case Codec::png: return picture.pngsave_target(target);
     case Codec::tiff:
-      return picture.tiffsave_buffer(
-          VImage::option()->set("bigtiff", VIPS_IMAGE_SIZEOF_IMAGE(picture.get_image()) > plain_tiff_bytes));
-    case Codec::webp: break;
+      return picture.tiffsave_target(
+          target, VImage::option()->set("bigtiff", VIPS_IMAGE_SIZEOF_IMAGE(picture.get_image()) > plain_tiff_bytes));
+    case Codec::webp: return picture.webpsave_target(target, VImage::option()->set("Q", options.quality));
   }
-  return picture.webpsave_buffer(VImage::option()->set("Q", options.quality));
-}
-
-/// Writes another file beside it, then renames that.
-void write_whole(const std::filesystem::path& file, const VipsArea& bytes) {
-  std::error_code missing;
-  const auto replaced = std::filesystem::status(file, missing);
-  const int mode = missing ? 0666 : static_cast<int>(replaced.permissions());
-  const auto flags =
-      static_cast<GFileSetContentsFlags>(G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING);
-  GError* error = nullptr;
-  if (g_file_set_contents_full(file.c_str(), static_cast<const char*>(bytes.data), static_cast<gssize>(bytes.length),
-                               flags, mode, &error)) {
-    return;
-  }
-  const std::string message = error->message;
-  g_error_free(error);
-  // The message names the other file, and ends with the system's reason.
-  fail(file, "cannot be written:" + message.substr(message.rfind(':') + 1));
 }
 
 }  // namespace
+
+bool names_format(const std::filesystem::path& file) { return find_format(file) != nullptr; }
 
 bool format_holds(const std::filesystem::path& file, Type type) { return format_of(file).holds(type); }
 
 void save(const Chain& picture, const std::filesystem::path& file, const SaveOptions& options) {
   const Format& format = format_of(file);
-  check_fits(format, picture.shape(), picture.source().metadata(), file);
+  check_fits(format, picture.shape(), picture.metadata(), file);
   if (options.quality < 1 || options.quality > 100) {
     throw InvalidArgument(fmt::format("quality must be from 1 to 100, not {}", options.quality));
   }
-  const Type type = picture.source().type().is_float() ? Type::f32 : picture.source().type();
-  const Image image = picture.has_filters() || type != picture.source().type() ? picture.eval(type) : picture.source();
-  const std::size_t size = image.shape().samples() * type.size();
-  const auto pixels = std::make_unique_for_overwrite<std::byte[]>(size);
-  image.read_bytes({pixels.get(), size});
-
-  with_libvips(file, "cannot be encoded", [&] {
-    VipsBlob* blob = encode(as_picture(image, {pixels.get(), size}, format), format.codec, options);
-    const std::unique_ptr<VipsArea, void (*)(VipsArea*)> bytes(VIPS_AREA(blob), vips_area_unref);
-    write_whole(file, *bytes);
-  });
+  runtime::Recording::forbid(*picture.device().context(), "save");
+  const Type type = options.as_float || picture.type().is_float() ? Type::f32 : picture.type();
+  NewFile output(file);
+  Rendering rendering(picture, type, options.progress);
+  std::exception_ptr failure;
+  try {
+    with_libvips(file, "cannot be encoded", [&] {
+      encode(described(rendering.picture(band_format(type)), picture, type, format), output.target(), format.codec,
+             options);
+    });
+  } catch (const FileError&) {
+    failure = std::current_exception();  // These two may know its cause.
+  }
+  rendering.check();
+  output.check();
+  if (failure) std::rethrow_exception(failure);
+  if (options.progress) options.progress(1);
+  output.commit();
 }
 
 }  // namespace weft::image
