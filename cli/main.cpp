@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "filters.hpp"
+#include "shaders.hpp"
 #include "weft/image_io.hpp"
 
 namespace weft::cli {
@@ -162,12 +163,39 @@ void add_commands(CLI::App& app, Options& options) {
   add_filters(app, options);
 }
 
+void add_shader_commands(CLI::App& app, Options& options) {
+  const auto files = std::make_shared<std::vector<std::filesystem::path>>();
+  CLI::App* check = add_command(app, options, "check", "Check WGSL shaders, and list their bindings and layouts");
+  check->add_option("FILE", *files, "A WGSL source")->type_name("FILE")->required();
+  check->callback([files] { check_shaders(*files); });
+
+  const auto words = std::make_shared<ShaderWords>();
+  CLI::App* run = add_command(app, options, "run", "Run a WGSL compute shader on the bytes of files");
+  run->add_option("FILE", words->file, "A WGSL source")->type_name("FILE")->required();
+  run->add_option("--groups", words->groups, "The workgroups on each axis")->type_name("X[,Y[,Z]]")->required();
+  run->add_option("--bind", words->binds, "Fill binding N, or GROUP.BINDING")->type_name("N=FILE|zeros:BYTES");
+  run->add_option("--save", words->saves, "Write a binding out afterwards")->type_name("N=FILE");
+  run->add_option("--entry", words->entry, "The entry point; by default the only one, or main")->type_name("NAME");
+  run->add_option("--set", words->sets, "Give an override a value")->type_name("NAME=VALUE");
+  run->callback([words, &options] {
+    const ShaderJob job = [&] {
+      try {
+        return ShaderJob(*words);
+      } catch (const std::invalid_argument& error) {
+        throw CLI::ValidationError(error.what());
+      }
+    }();
+    on_device(options, [&](const Device& device) { run_shader(device, job); });
+  });
+}
+
 Status run(int count, char** words) {
   Options options;
   CLI::App app("Portable GPU compute", "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.require_subcommand(0, 1);
   add_commands(app, options);
+  add_shader_commands(app, options);
   try {
     app.parse(count, words);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");

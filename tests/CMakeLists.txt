@@ -36,6 +36,7 @@ if(WEFT_IMAGE_IO)
   add_subdirectory(cli)
 endif()
 
+add_subdirectory(wgsl)
 add_subdirectory(compile_errors)
 add_subdirectory(docs)
 if(WEFT_HOST)

@@ -29,7 +29,7 @@
 #define WEFT_IR_CODES(X)                                                                                             \
   /* Values */                                                                                                       \
   X(constant, pure, both)          /* [value: the bits, zero-extended]; an aggregate constant is all zeros */        \
-  X(compute, pure, both)           /* operands of [op], all scalars */                                               \
+  X(compute, pure, both)           /* operands of [op], all scalars [value: 1 if a GPU's approximation will do] */   \
   X(compose, pure, both)           /* every part */                                                                  \
   X(extract, pure, both)           /* aggregate [value: the part] */                                                 \
   X(builtin, pure, both)           /* [builtin, value: the axis] */                                                  \

@@ -19,6 +19,7 @@ Id Ranges::without_bitcasts(Id id) const {
 
 void Ranges::assume(Id condition, bool holds) {
   const Node& node = module_[condition];
+  if (node.code == Code::uniform) assume(node.operands[0], holds);
   if (node.code != Code::compute) return;
   if (node.op == Op::bit_not) {
     assume(node.operands[0], !holds);

@@ -45,7 +45,7 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
     if (faults.fences) node.order = MemoryOrder::relaxed;
     if (node.code != Code::compute) return b.add(std::move(node));
-    if (faults.zero_factors && !module.fast_math && node.type.is_float() &&
+    if (faults.zero_factors && !module.fast_math && node.value == 0 && node.type.is_float() &&
         (node.op == Op::mul || node.op == Op::div || node.op == Op::fma)) {
       for (Id& operand : std::span(node.operands).first(2)) {
         if (!b[operand].constant()) operand = disguised(b[operand]);

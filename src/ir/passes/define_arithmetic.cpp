@@ -76,7 +76,7 @@ class DefineArithmetic : public Rewriter {
     const Expr x = operand(node, 0);
     const Expr y = map(node.operands.back());
     const Type type = y.type();
-    if ((node.op == Op::mul || node.op == Op::div || node.op == Op::fma) && !in.fast_math) {
+    if ((node.op == Op::mul || node.op == Op::div || node.op == Op::fma) && !in.fast_math && node.value == 0) {
       const Expr second = operand(node, 1);
       if (is_float_zero(x) || is_float_zero(second)) {
         const Expr result = with_constant_zero(node.op, x, second);

@@ -29,7 +29,7 @@ class ExpandMath : public Rewriter {
   bool left_to_device(const Node& node) const {
     if (!target_.math_unit || node.type != Type::f32 || node.op == Op::rem || node.op > Op::atanh) return false;
     // A device's pow is undefined for a negative base, which is too common a case to lose even to fast math.
-    return node.op == Op::rsqrt || node.op == Op::exp2 || (in.fast_math && node.op != Op::pow);
+    return node.op == Op::rsqrt || node.op == Op::exp2 || ((in.fast_math || node.value != 0) && node.op != Op::pow);
   }
 
   /// Gives nothing for an operation that every device has.

@@ -1,5 +1,6 @@
 #include "ir/passes/passes.hpp"
 #include "ir/rewriter.hpp"
+#include "weft/function_ref.hpp"
 
 namespace weft::ir {
 namespace {
@@ -48,19 +49,35 @@ class ZeroShared : public Rewriter {
     const Expr length = operand(node, 0);
     if (!length.constant()) b.fail("the length of this Shared is not a constant");
     const Id array = copy(node);
+    zero_each(length.node().value, node.type.part(0), [&](Expr i) { return b.element(array, i, Bounds::unchecked); });
+    return array;
+  }
+
+  /// Shares out `count` objects among the threads; or their parts, if there are too few to go round.
+  void zero_each(std::uint64_t count, Type type, FunctionRef<Expr(Expr)> place) {
     const std::uint32_t threads = in.layout.threads;
-    const auto zero = [&](Expr i) {
-      b.store(b.element(array, i, Bounds::unchecked), b.constant(node.type.part(0), 0));
-    };
+    if (count < threads && type.kind() == Type::array) {
+      const std::uint32_t parts = type.parts();
+      return zero_each(count * parts, type.part(0), [&](Expr i) {
+        return count == 1 ? b.element(place(b.u32(0)), i, Bounds::unchecked)
+                          : b.element(place(i / parts), i % parts, Bounds::unchecked);
+      });
+    }
+    if (count < threads && type.kind() == Type::structure) {
+      for (std::uint32_t part = 0; part < type.parts(); ++part) {
+        zero_each(count, type.part(part), [&](Expr i) { return b.member(place(i), part); });
+      }
+      return;
+    }
+    const auto zero = [&](Expr i) { b.store(place(i), b.constant(type, 0)); };
     const Expr thread = b.builtin(Builtin::thread_index);
-    const std::uint64_t rounds = length.node().value / threads;
+    const std::uint64_t rounds = count / threads;
     if (rounds > 4) {
       b.for_(b.u32(0), b.u32(rounds), 1, [&](Expr round) { zero((round * threads) + thread); });
     } else {
       for (std::uint64_t round = 0; round < rounds; ++round) zero(thread + (round * threads));
     }
-    b.if_(thread < length % threads, [&] { zero(thread + (rounds * threads)); });
-    return array;
+    b.if_(thread < count % threads, [&] { zero(thread + (rounds * threads)); });
   }
 };
 
