@@ -19,6 +19,12 @@ add_executable(weft-soak soak.cpp)
 weft_configure(weft-soak)
 target_link_libraries(weft-soak PRIVATE weft::weft fmt::fmt)
 
+if(WEFT_MPI)
+  add_executable(weft-bench-mpi mpi.cpp)
+  weft_configure(weft-bench-mpi)
+  target_link_libraries(weft-bench-mpi PRIVATE weft::mpi fmt::fmt)
+endif()
+
 if(WEFT_BENCH_PEERS)
   add_subdirectory(peers)
 endif()

@@ -9,6 +9,9 @@ target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
 target_link_libraries(weft PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(image)
+if(WEFT_MPI)
+  add_subdirectory(mpi)
+endif()
 if(WEFT_VULKAN)
   add_subdirectory(backend/vulkan)
 endif()

@@ -195,16 +195,19 @@ AnySlice carries_of(const FoldPlan& plan, const TileShape& shape) {
   return carries;
 }
 
-/// Built-in operators take 16-bit floats in f32, which is rounded once.
-Type accumulator_for(Type output, const AnyOperator& op) {
-  return op.is_built_in() && output.is_float() && output.size() == 2 ? Type::f32 : output;
-}
+}  // namespace
 
-std::string_view name_of(Collective kind) {
+std::string_view scan_name(Collective kind) {
   return kind == Collective::inclusive_scan ? "inclusive_scan" : "exclusive_scan";
 }
 
-}  // namespace
+Type scan_accumulator(Collective kind, Type input, Type output, const AnyOperator& op) {
+  const bool converts = input.is_scalar() && (output.is_integer() || output.is_float());
+  if (!converts && (input != output || (op.is_built_in() && op.built_in() == Op::add && output == Type::boolean))) {
+    throw InvalidArgument(fmt::format("{}: cannot accumulate {} in {}", scan_name(kind), input.name(), output.name()));
+  }
+  return op.is_built_in() && output.is_float() && output.size() == 2 ? Type::f32 : output;
+}
 
 AnySlice scan(Collective kind, const FoldPlan& plan, const ScanTuning& tuning, bool in_place) {
   const std::uint32_t tiles = tuning.tile.tiles_in(plan.extent.capacity());
@@ -229,8 +232,8 @@ AnySlice scan(Collective kind, const FoldPlan& plan, const ScanTuning& tuning, b
 Scanned scan(Collective kind, const Source& input, const AnySlice& output, const ScanTuning& tuning,
              const AnyScalar& initial, const AnyOperator& op) {
   const Type type = output.type();
-  const Type accumulator = accumulator_for(type, op);
-  const Sink sink(name_of(kind), input, output);
+  const Type accumulator = scan_accumulator(kind, input.type(), type, op);
+  const Sink sink(scan_name(kind), input, output);
   AnySlice total = AnyBuffer::uninitialized(input.device(), type, 1);
   std::vector<Argument> arguments{total};
   sink.append_to(arguments);
@@ -254,7 +257,7 @@ Scanned scan(Collective kind, const Source& input, const AnySlice& output, const
                 .is_dense = true};
   };
   const std::uint64_t key = key_of({sink.key(), op.key(), initial.type().hash()});
-  return {total, scan(kind, {name_of(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare}, tuning,
+  return {total, scan(kind, {scan_name(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare}, tuning,
                       sink.is_in_place())};
 }
 
@@ -262,12 +265,6 @@ Scanned scan(Collective kind, const Source& input, const AnySlice& output, const
 
 AnySlice detail::scan(Collective kind, const AnyView& input, const AnySlice& output, const AnyScalar& initial,
                       const AnyOperator& op) {
-  const Type type = output.type();
-  const bool converts = input.type().is_scalar() && (type.is_integer() || type.is_float());
-  if (!converts && (input.type() != type || (op.is_built_in() && op.built_in() == Op::add && type == Type::boolean))) {
-    throw InvalidArgument(
-        fmt::format("{}: cannot accumulate {} in {}", algorithms::name_of(kind), input.type().name(), type.name()));
-  }
   return algorithms::scan(kind, input, output, algorithms::tune_scan(input, output, op.is_built_in()), initial, op)
       .total;
 }

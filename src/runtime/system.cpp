@@ -1,6 +1,7 @@
 #include "runtime/system.hpp"
 
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -36,6 +37,17 @@ const Processor& processor() {
     return found;
   }();
   return first;
+}
+
+std::vector<bool> allowed_cores() {
+  std::vector<bool> allowed(static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_CONF)), true);
+#ifdef __linux__
+  if (cpu_set_t set; sched_getaffinity(0, sizeof(set), &set) == 0) {
+    allowed.resize(CPU_SETSIZE);
+    for (std::size_t core = 0; core < allowed.size(); ++core) allowed[core] = CPU_ISSET(core, &set);
+  }
+#endif
+  return allowed;
 }
 
 std::uint64_t physical_memory() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }

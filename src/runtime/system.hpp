@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace weft::runtime {
 
@@ -22,6 +23,8 @@ struct Processor {
   std::string vendor;
 };
 const Processor& processor();
+/// Whether this thread may run on each core. All processes of a machine get a list of one length.
+std::vector<bool> allowed_cores();
 
 /// In bytes.
 std::uint64_t physical_memory();

@@ -27,5 +27,5 @@ may_use cli
 may_use examples
 
 # Third-party headers end in .h or lie in a folder, unlike the standard library's.
-if grep -rnE '^#include <[^>]*[./]' include --exclude=vulkan.hpp --exclude=mpi.hpp; then status=1; fi
+if grep -rnE '^#include <[^>]*[./]' include --exclude=vulkan.hpp --exclude-dir=mpi; then status=1; fi
 exit "$status"

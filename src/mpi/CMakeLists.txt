@@ -1,0 +1,11 @@
+if(NOT MPI_FOUND)
+  message(FATAL_ERROR "WEFT_MPI is on, but MPI 3 or newer was not found.")
+endif()
+
+add_library(weft-mpi)
+add_library(weft::mpi ALIAS weft-mpi)
+weft_configure(weft-mpi)
+weft_add_folders(weft-mpi .)
+set_target_properties(weft-mpi PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME mpi)
+target_include_directories(weft-mpi PRIVATE ..)
+target_link_libraries(weft-mpi PUBLIC weft::weft MPI::MPI_CXX PRIVATE fmt::fmt)
