@@ -25,7 +25,9 @@ Val<uint32_t> scrambled(const Val<uint32_t>& number) {
 constexpr auto uniform = [](const Val<uint32_t>& i) { return scrambled(i); };
 constexpr auto equal = [](const Val<uint32_t>& i) { return (i & 0U) + 7U; };
 /// The r-th commonest of 2^24 keys has a frequency of about 1 / r.
-constexpr auto zipf = [](const Val<uint32_t>& i) { return scrambled(cast<uint32_t>(exp2(cast<float>(scrambled(i)) * (24 * 0x1p-32F)))); };
+constexpr auto zipf = [](const Val<uint32_t>& i) {
+  return scrambled(cast<uint32_t>(exp2(cast<float>(scrambled(i)) * (24 * 0x1p-32F))));
+};
 
 bool same(const AnySlice& a, const AnySlice& b) {
   const auto words = [](const AnySlice& x) { return Slice<const uint32_t>(x.slice(0, x.size()).bitcast(Type::u32)); };
@@ -45,7 +47,8 @@ double resident(std::string_view field) {
 class Bench {
  public:
   Bench(std::size_t total, std::string prefix) : own_(world_.share(total)), prefix_(std::move(prefix)) {
-    say(fmt::format("{} keys; {} ranks; the first on {} ({})", total, world_.size(), device_.info().id, device_.info().name));
+    say(fmt::format("{} keys; {} ranks; the first on {} ({})", total, world_.size(), device_.info().id,
+                    device_.info().name));
   }
 
   void run() const {
@@ -64,7 +67,9 @@ class Bench {
  private:
   mpi::Stretch whole() const { return {0, own_.total, own_.total}; }
   Keys room(std::size_t size) const { return Keys::uninitialized(device_, size); }
-  static Slice<uint32_t> part(const Slice<uint32_t>& all, const mpi::Stretch& stretch) { return all.slice(stretch.offset, stretch.length); }
+  static Slice<uint32_t> part(const Slice<uint32_t>& all, const mpi::Stretch& stretch) {
+    return all.slice(stretch.offset, stretch.length);
+  }
 
   void generate(const Keys& keys, std::uint64_t first, const auto& key_at) const {
     store(views::transform(views::iota(device_, keys.size(), static_cast<uint32_t>(first)), key_at), keys);
@@ -106,8 +111,9 @@ class Bench {
     for (std::vector<double>& each : times) std::ranges::sort(each);
     const double ours = times[0][samples / 2];
     const double theirs = times[1][samples / 2];
-    say(fmt::format("{:20}{:10.3f} ms{}", name, ours,
-                    theirs == 0 ? "" : fmt::format("; plain {:10.3f} ms; {:+.1f}%", theirs, 100 * (ours / theirs - 1))));
+    say(fmt::format(
+        "{:20}{:10.3f} ms{}", name, ours,
+        theirs == 0 ? "" : fmt::format("; plain {:10.3f} ms; {:+.1f}%", theirs, 100 * (ours / theirs - 1))));
     return true;
   }
 
@@ -119,7 +125,13 @@ class Bench {
       Slice<uint32_t> sorted;
       const auto agree = [&] { return sort(wanted), same(sorted, part(wanted, own_)); };
       const auto reset = [&] { sorted = {}, generate(own, own_.offset, key_at); };
-      if (!row(name, [&] { if (world_.size() == 1) sort(all); }, [&] { sorted = mpi::sort(world_, own); }, agree, reset)) return;
+      if (!row(
+              name,
+              [&] {
+                if (world_.size() == 1) sort(all);
+              },
+              [&] { sorted = mpi::sort(world_, own); }, agree, reset))
+        return;
     }
     weigh_sort(key_at);
   }
@@ -131,8 +143,12 @@ class Bench {
     std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
     const std::size_t held = mpi::sort(world_, keys(own_, key_at)).size();
     const double share = static_cast<double>(own_.total) / world_.size() * sizeof(uint32_t);
-    const double memory = device_.info().kind < DeviceKind::host ? static_cast<double>(device_.counters().reserved_bytes) : resident("VmHWM:") - before;
-    const auto most = [&](double bytes) { return *mpi::maximum(world_, Buffer(device_, std::array{static_cast<float>(bytes / share)})); };
+    const double memory = device_.info().kind < DeviceKind::host
+                              ? static_cast<double>(device_.counters().reserved_bytes)
+                              : resident("VmHWM:") - before;
+    const auto most = [&](double bytes) {
+      return *mpi::maximum(world_, Buffer(device_, std::array{static_cast<float>(bytes / share)}));
+    };
     const float result = most(static_cast<double>(held * sizeof(uint32_t)));
     say(fmt::format("  shares: {:.3f} in the result, {:.2f} of memory at the peak", result, most(memory)));
   }
@@ -147,7 +163,9 @@ class Bench {
       store(views::iota(device_, own_.length, static_cast<uint32_t>(own_.offset)), own[1]);
     };
     const auto agree = [&] { return argsort(all, sorted[1]), same(found.values, part(sorted[1], own_)); };
-    row("sort_pairs_u32", [&] { sort_by_key(own[0], own[1]); }, [&] { found = mpi::sort_by_key(world_, own[0], own[1]); }, agree, reset);
+    row(
+        "sort_pairs_u32", [&] { sort_by_key(own[0], own[1]); },
+        [&] { found = mpi::sort_by_key(world_, own[0], own[1]); }, agree, reset);
   }
 
   void reductions(const Keys& all) const {
@@ -155,35 +173,46 @@ class Bench {
     std::array<std::uint64_t, 2> found{};
     const auto agree = [&] { return found[0] == found[1]; };
     row("sum_u32", [&] { found[0] = sum(all).get(); }, [&] { found[1] = mpi::sum(world_, own); }, agree);
-    row("argmin_u32", [&] { found[0] = argmin(all).get()->index; }, [&] { found[1] = mpi::argmin(world_, own)->index; }, agree);
+    row(
+        "argmin_u32", [&] { found[0] = argmin(all).get()->index; }, [&] { found[1] = mpi::argmin(world_, own)->index; },
+        agree);
 
     const Keys bins = room(256);
     std::vector<uint32_t> plain;
     std::vector<std::uint64_t> spread;
-    row("histogram_u32", [&] { histogram(all, bins, 0, 1LL << 32), plain = bins.to_vector(); },
-        [&] { spread = mpi::histogram(world_, own, bins.size(), 0, 1LL << 32); }, [&] { return std::ranges::equal(plain, spread); });
+    row(
+        "histogram_u32", [&] { histogram(all, bins, 0, 1LL << 32), plain = bins.to_vector(); },
+        [&] { spread = mpi::histogram(world_, own, bins.size(), 0, 1LL << 32); },
+        [&] { return std::ranges::equal(plain, spread); });
   }
 
   void selections(const Keys& all) const {
     const Slice<uint32_t> own = part(all, own_);
     const Keys plain = room(own_.total);
     const Keys spread = room(own_.length);
-    row("scan_u32", [&] { inclusive_scan(all, plain).get(); }, [&] { mpi::inclusive_scan(world_, own, spread); },
+    row(
+        "scan_u32", [&] { inclusive_scan(all, plain).get(); }, [&] { mpi::inclusive_scan(world_, own, spread); },
         [&] { return same(spread, part(plain, own_)); });
 
     const auto is_odd = [](auto key) { return (key & 1) != 0; };
     mpi::Part<Slice<uint32_t>> kept;
-    row("compact_u32", [&] { compact(all, plain, is_odd).size(); }, [&] { kept = mpi::compact(world_, own, spread, is_odd); },
+    row(
+        "compact_u32", [&] { compact(all, plain, is_odd).size(); },
+        [&] { kept = mpi::compact(world_, own, spread, is_odd); },
         [&] { return same(kept.elements, part(plain, kept)); });
 
     const Keys runs = keys(whole(), [](auto i) { return (i + 3) / 8; });
     const Keys run_keys = room(own_.total);
     mpi::KeyedPart<uint32_t, uint32_t> totals;
-    row("reduce_by_key_u32", [&] { reduce_by_key(runs, all, run_keys, plain).keys.size(); },
-        [&] { totals = mpi::reduce_by_key(world_, part(runs, own_), own, run_keys, spread); }, [&] { return same(totals.values, part(plain, totals)); });
+    row(
+        "reduce_by_key_u32", [&] { reduce_by_key(runs, all, run_keys, plain).keys.size(); },
+        [&] { totals = mpi::reduce_by_key(world_, part(runs, own_), own, run_keys, spread); },
+        [&] { return same(totals.values, part(plain, totals)); });
 
     const std::array best{room(1000), room(1000)};
-    row("top_k_u32", [&] { top_k(all, best[0]); }, [&] { mpi::top_k(world_, own, best[1]); }, [&] { return same(best[0], best[1]); });
+    row(
+        "top_k_u32", [&] { top_k(all, best[0]); }, [&] { mpi::top_k(world_, own, best[1]); },
+        [&] { return same(best[0], best[1]); });
   }
 
   void blur(const Keys& all) const {
@@ -193,7 +222,8 @@ class Bench {
     const auto slab_of = [&](const image::Image& from) { return from.region({0, rows.offset}, {width, rows.length}); };
     const auto filters = [](const image::Chain& input) { return image::gaussian_blur(input, 2); };
     std::array<image::Image, 2> found;
-    row("gaussian17_f32", [&] { found[0] = {}, found[0] = filters(picture).eval(); },
+    row(
+        "gaussian17_f32", [&] { found[0] = {}, found[0] = filters(picture).eval(); },
         [&] { found[1] = {}, found[1] = mpi::filter_picture(world_, slab_of(picture), filters); },
         [&] { return same(found[1].samples(), slab_of(found[0]).samples()); });
   }
@@ -213,7 +243,8 @@ int main(int argc, char** argv) {
   int status = 0;
   try {
     const int bits = argc > 1 ? std::atoi(argv[1]) : 26;
-    if (bits < 12 || bits > 31 || argc > 3) throw weft::InvalidArgument("usage: weft-bench-mpi [12 to 31 [NAME_PREFIX]]");
+    if (bits < 12 || bits > 31 || argc > 3)
+      throw weft::InvalidArgument("usage: weft-bench-mpi [12 to 31 [NAME_PREFIX]]");
     weft::bench::Bench(std::size_t{1} << bits, argc > 2 ? argv[2] : "").run();
   } catch (const weft::Error& error) {
     fmt::print(stderr, "{}\n", error.what());

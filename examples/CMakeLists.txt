@@ -14,7 +14,7 @@ foreach(name saxpy pixels reduction matmul mandelbrot nbody)
   weft_test_on_every_device(example-${name} example-${name})
 endforeach()
 
-foreach(name particles hierarchy voxels wgsl)
+foreach(name particles hierarchy voxels microscopy wgsl)
   weft_example(${name} ${name}.cpp)
   weft_test_on_each_back_end(example-${name} example-${name})
 endforeach()

@@ -257,8 +257,8 @@ Scanned scan(Collective kind, const Source& input, const AnySlice& output, const
                 .is_dense = true};
   };
   const std::uint64_t key = key_of({sink.key(), op.key(), initial.type().hash()});
-  return {total, scan(kind, {scan_name(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare}, tuning,
-                      sink.is_in_place())};
+  return {total, scan(kind, {scan_name(kind), key, input, Monoid::type_for(op, accumulator), arguments, declare},
+                      tuning, sink.is_in_place())};
 }
 
 }  // namespace algorithms

@@ -47,7 +47,8 @@ class Lane {
  public:
   enum Direction : std::uint8_t { leaving, arriving };
 
-  Lane(Direction direction, MPI_Comm comm, std::span<const Chunk> chunks, std::span<std::byte> staging, Attempts& attempt)
+  Lane(Direction direction, MPI_Comm comm, std::span<const Chunk> chunks, std::span<std::byte> staging,
+       Attempts& attempt)
       : is_leaving_(direction == leaving), comm_(comm), chunks_(chunks), staging_(staging), attempt_(attempt) {}
 
   bool is_finished() const { return finished_ == chunks_.size(); }
@@ -56,7 +57,8 @@ class Lane {
   bool advance() {
     const std::size_t before = begun_ + halfway_ + finished_;
     while (finished_ < halfway_ && (is_leaving_ ? is_delivered(finished_) : is_copied(finished_))) ++finished_;
-    while (begun_ < std::min(chunks_.size(), finished_ + window)) is_leaving_ ? start_copy(begun_++) : post(begun_++, MPI_Irecv);
+    while (begun_ < std::min(chunks_.size(), finished_ + window))
+      is_leaving_ ? start_copy(begun_++) : post(begun_++, MPI_Irecv);
     while (halfway_ < begun_ && (is_leaving_ ? is_copied(halfway_) : is_delivered(halfway_))) {
       is_leaving_ ? post(halfway_++, MPI_Isend) : start_copy(halfway_++);
     }
@@ -66,13 +68,14 @@ class Lane {
  private:
   std::span<std::byte> memory_of(std::size_t number) const {
     const Chunk& chunk = chunks_[number];
-    return {chunk.in_place != nullptr ? chunk.in_place : &staging_[number % window * (staging_.size() / window)], chunk.bytes.capacity()};
+    return {chunk.in_place != nullptr ? chunk.in_place : &staging_[number % window * (staging_.size() / window)],
+            chunk.bytes.capacity()};
   }
 
   void post(std::size_t number, auto call) {
     const std::span<std::byte> memory = memory_of(number);
-    check_mpi(call(memory.data(), static_cast<int>(memory.size()), MPI_BYTE, static_cast<int>(chunks_[number].peer), 0, comm_,
-                   &requests_[number % window]));
+    check_mpi(call(memory.data(), static_cast<int>(memory.size()), MPI_BYTE, static_cast<int>(chunks_[number].peer), 0,
+                   comm_, &requests_[number % window]));
   }
 
   bool is_delivered(std::size_t number) { return is_complete(requests_[number % window]); }
@@ -80,7 +83,9 @@ class Lane {
   void start_copy(std::size_t number) {
     const Chunk& chunk = chunks_[number];
     if (chunk.in_place != nullptr) return;
-    const auto copy = [this, &chunk, memory = memory_of(number)] { is_leaving_ ? chunk.bytes.read_bytes(memory) : chunk.bytes.write_bytes(memory); };
+    const auto copy = [this, &chunk, memory = memory_of(number)] {
+      is_leaving_ ? chunk.bytes.read_bytes(memory) : chunk.bytes.write_bytes(memory);
+    };
     if (chunk.bytes.capacity() < least_bytes_for_a_thread) return attempt_(copy);
     attempt_([&] { copies_[number % window] = std::async(std::launch::async, copy); });
   }

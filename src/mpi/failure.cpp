@@ -22,7 +22,9 @@ struct FailureKind {
 template <class Thrown, class Caught = Thrown>
 constexpr FailureKind failure_kind{
     [](const std::exception* error) { return dynamic_cast<const Caught*>(error) != nullptr; },
-    [](const Ranks& ranks, const std::string& message) { return std::make_exception_ptr(SharedFailure<Thrown>(ranks, message)); }};
+    [](const Ranks& ranks, const std::string& message) {
+      return std::make_exception_ptr(SharedFailure<Thrown>(ranks, message));
+    }};
 
 constexpr std::array failure_kinds{failure_kind<InvalidArgument>, failure_kind<CompileError>,
                                    failure_kind<KernelFault>,     failure_kind<Unsupported>,

@@ -22,7 +22,8 @@ using image::Node;
 /// It has the whole image's shape, and no samples.
 Chain stand_in(std::string_view name, const Image& slab, const image::Shape& whole) {
   if (std::max(whole.height, whole.depth) > image::max_side) {
-    throw InvalidArgument(fmt::format("{}: the slabs add up to {}, but a side is at most {}", name, describe(whole), image::max_side));
+    throw InvalidArgument(
+        fmt::format("{}: the slabs add up to {}, but a side is at most {}", name, describe(whole), image::max_side));
   }
   Node source = *Chain(slab).node();
   source.shape = whole;
@@ -75,7 +76,8 @@ class SlabFilter {
   Image run(Type type) const {
     const Range rows = result_rows(ranks_.rank());
     const Node& root = *cutter_.root();
-    Image result = Image::uninitialized(slab_.device(), type, direction_.with_length(root.shape, rows.length())).with_metadata(*root.metadata);
+    Image result = Image::uninitialized(slab_.device(), type, direction_.with_length(root.shape, rows.length()))
+                       .with_metadata(*root.metadata);
 
     Exchange exchange(ranks_);
     send_halos(exchange);
@@ -91,7 +93,8 @@ class SlabFilter {
     for (std::size_t i = 0; i < edges.size(); ++i) {
       const image::Cut cut = cutter_.around(edges[i].begin, edges[i].end);
       const Image filtered = chain_over(strips[i], cut).eval(type);
-      copy_image(direction_.part(filtered, cut.place_of(edges[i].begin), edges[i].length()), part_of(result, rows, edges[i]));
+      copy_image(direction_.part(filtered, cut.place_of(edges[i].begin), edges[i].length()),
+                 part_of(result, rows, edges[i]));
     }
     slab_.device().wait();
     return result;
@@ -101,7 +104,9 @@ class SlabFilter {
   Range result_rows(std::size_t rank) const { return layout_.of(rank).within({0, cutter_.total()}); }
 
   /// Whether any rows of the rank's result are out of reach of both ends of its slab.
-  bool has_middle(std::size_t rank) const { return layout_.of(rank).length() > (2 * cutter_.reach()) + cutter_.cropped(); }
+  bool has_middle(std::size_t rank) const {
+    return layout_.of(rank).length() > (2 * cutter_.reach()) + cutter_.cropped();
+  }
 
   /// The rows of the source that make the strip for these rows of the result, in their order there.
   std::array<Range, 3> sources_of(const Range& rows) const {
@@ -114,9 +119,11 @@ class SlabFilter {
     const Range held = layout_.of(rank);
     const Range rows = result_rows(rank);
     if (!has_middle(rank)) return rows.length() == 0 ? std::vector<Range>() : std::vector{rows};
-    std::vector<Range> edges{{rows.begin, rows.begin + cutter_.reach()}, {held.end - cutter_.cropped() - cutter_.reach(), rows.end}};
+    std::vector<Range> edges{{rows.begin, rows.begin + cutter_.reach()},
+                             {held.end - cutter_.cropped() - cutter_.reach(), rows.end}};
     const auto is_held = [&](const Range& source) { return source.within(held).length() == source.length(); };
-    std::erase_if(edges, [&](const Range& edge) { return edge.length() == 0 || std::ranges::all_of(sources_of(edge), is_held); });
+    std::erase_if(
+        edges, [&](const Range& edge) { return edge.length() == 0 || std::ranges::all_of(sources_of(edge), is_held); });
     return edges;
   }
 
@@ -177,7 +184,8 @@ class SlabFilter {
   image::Direction direction_;
 };
 
-Image filter_slab(const Communicator& world, image::Direction direction, const Image& slab, const Filters& filters, Type type) {
+Image filter_slab(const Communicator& world, image::Direction direction, const Image& slab, const Filters& filters,
+                  Type type) {
   const std::string_view name = direction.planes ? "filter_volume" : "filter_picture";
   return world.together([&] {
     const Ranks& ranks = world.ranks();

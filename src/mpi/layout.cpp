@@ -39,8 +39,8 @@ void redistribute(const Communicator& world, const AnySlice& from, const AnySlic
     const Layout before(ranks, source.size());
     const Layout after(ranks, target.size());
     if (before.total() != after.total()) {
-      throw InvalidArgument(
-          fmt::format("redistribute: the inputs have {} elements in all, but the outputs have {}", before.total(), after.total()));
+      throw InvalidArgument(fmt::format("redistribute: the inputs have {} elements in all, but the outputs have {}",
+                                        before.total(), after.total()));
     }
 
     const auto part = [](const AnySlice& slice, const Range& held, const Range& wanted) {

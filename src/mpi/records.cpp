@@ -13,7 +13,9 @@ Records Records::slice(std::size_t offset, std::size_t length) const {
 }
 
 Records Records::allocate(std::size_t size) const {
-  const auto like = [&](const AnySlice& column) -> AnySlice { return AnyBuffer::uninitialized(column.device(), column.type(), size); };
+  const auto like = [&](const AnySlice& column) -> AnySlice {
+    return AnyBuffer::uninitialized(column.device(), column.type(), size);
+  };
   return Records({like(keys()), has_values() ? like(columns_.values) : AnySlice()});
 }
 

@@ -89,7 +89,8 @@ void detail::reduce(const Ranks& ranks, const AnyView& input, const AnyScalar& i
 
 void detail::scan(const Ranks& ranks, Collective kind, const AnyView& input, const AnySlice& output,
                   const AnyScalar& initial, const AnyOperator& op, void* result) {
-  const Reduction reduction{algorithms::scan_name(kind), algorithms::scan_accumulator(kind, input.type(), output.type(), op), op};
+  const Reduction reduction{algorithms::scan_name(kind),
+                            algorithms::scan_accumulator(kind, input.type(), output.type(), op), op};
   ranks.agree(reduction.terms(input, initial).add_type("the output's type", output.type()));
   // No rank waits for the last one's total, and its scan gives that of all.
   const std::size_t last = ranks.size() - 1;
@@ -118,7 +119,8 @@ std::optional<std::uint64_t> detail::find_extreme(const Ranks& ranks, const AnyV
 
   std::size_t winner = present[0];
   if (present.size() > 1) {
-    winner = present[index_in(find_extremes(found.upload(input.device(), present), is_least ? Wanted::argmin : Wanted::argmax))];
+    winner = present[index_in(
+        find_extremes(found.upload(input.device(), present), is_least ? Wanted::argmin : Wanted::argmax))];
   }
   std::memcpy(result, found.element(winner).data(), input.type().size());
   return found.number(winner) - 1;

@@ -13,7 +13,9 @@ std::uint32_t read_count(const AnySlice& count) { return weft::detail::scalar_in
 /// For slices of one element. The device compares them, as it did all other keys.
 bool are_equal(const AnySlice& a, const AnySlice& b) {
   const AnyView pair = AnyView::zip(std::array{AnyView(a), AnyView(b)});
-  const auto compare = [](std::span<const Value> x) { return untyped(algorithms::all_equal(x[0].part(0), x[0].part(1))); };
+  const auto compare = [](std::span<const Value> x) {
+    return untyped(algorithms::all_equal(x[0].part(0), x[0].part(1)));
+  };
   const Scalar<bool> equal(a.device());
   store(pair.transform(AnyFunction({pair.type()}, compare, false)), equal.slice());
   return equal.get();
@@ -57,7 +59,8 @@ void finish_last_run(const Ranks& ranks, const AnySlice& totals, bool continues,
 
 Part<AnySlice> detail::compact(const Ranks& ranks, const AnyView& input, std::vector<AnySlice> outputs,
                                const Choice& choice) {
-  ranks.agree(Terms("compact").add_type("the element type", input.type()).add_function("the predicate", choice.predicate));
+  ranks.agree(
+      Terms("compact").add_type("the element type", input.type()).add_function("the predicate", choice.predicate));
   const AnySlice count = weft::detail::compact(input, std::move(outputs), choice);
   return {Layout(ranks, read_count(count)).stretch(), count};
 }
@@ -70,7 +73,9 @@ Part<std::array<AnySlice, 2>> detail::reduce_by_key(const Ranks& ranks, const An
                   .add_type("the value type", values.type())
                   .add_operator(op));
   const std::uint32_t runs = read_count(weft::detail::reduce_by_key(keys, values, run_keys, totals, op));
-  const auto part = [&](const AnySlice& output, std::size_t first) { return output.uncounted().slice(first, runs - first); };
+  const auto part = [&](const AnySlice& output, std::size_t first) {
+    return output.uncounted().slice(first, runs - first);
+  };
   const bool continues = continues_a_run(ranks, part(run_keys, 0));
   finish_last_run(ranks, part(totals, 0), continues, op);
   const std::size_t first = continues ? 1 : 0;

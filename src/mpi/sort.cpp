@@ -32,7 +32,8 @@ struct Schedule {
   }
   Numbers targets() const {
     Numbers starts;
-    for (std::size_t i = 0; i < ranks * stages; ++i) starts.push_back(share(i / stages).begin + part(i / stages, i % stages).begin);
+    for (std::size_t i = 0; i < ranks * stages; ++i)
+      starts.push_back(share(i / stages).begin + part(i / stages, i % stages).begin);
     starts.push_back(total);
     return starts;
   }
@@ -71,7 +72,7 @@ class Delivery {
     std::size_t number;
     Records inbox;
     Records output;
-    std::vector<Records> runs = {};     ///< In rank order, and none empty.
+    std::vector<Records> runs = {};         ///< In rank order, and none empty.
     std::optional<Records> own_place = {};  ///< In the inbox, if it is sorted as a whole.
   };
 
@@ -159,7 +160,9 @@ Keyed deliver(const Ranks& ranks, const Keyed& sorted, const Ordering& ordering)
     const std::uint64_t total = Layout(ranks, records.size()).total();
     // A stage is worth its meeting from about an eighth of a chunk.
     const std::uint64_t worthwhile = total / ranks.size() * records.bytes_each() * 8 / ranks.chunk_bytes();
-    records = Delivery(ranks, records, ordering, {total, ranks.size(), std::clamp<std::size_t>(worthwhile, 1, most_stages)}).run();
+    records =
+        Delivery(ranks, records, ordering, {total, ranks.size(), std::clamp<std::size_t>(worthwhile, 1, most_stages)})
+            .run();
   }
   records.keys().device().wait();
   return records.columns();

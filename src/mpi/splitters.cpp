@@ -1,6 +1,6 @@
 // Each cut is known to lie between two bounds. A round draws a few samples from between each pair, finds the place of
-// every sample in the whole sorted sequence, and takes the nearest as the new bounds. That leaves about an eighth of the
-// keys in between, however they are distributed.
+// every sample in the whole sorted sequence, and takes the nearest as the new bounds. That leaves about an eighth of
+// the keys in between, however they are distributed.
 #include "mpi/splitters.hpp"
 
 #include <random>
@@ -44,7 +44,8 @@ struct Origin {
 };
 
 /// Each of `counts` says whether keys that equal its sample come before it, and becomes the number of keys that do.
-void count_keys_before(const sorting::Order& order, const AnySlice& sorted, const AnySlice& samples, const AnySlice& counts) {
+void count_keys_before(const sorting::Order& order, const AnySlice& sorted, const AnySlice& samples,
+                       const AnySlice& counts) {
   constexpr std::uint32_t threads = 64;
   const auto search = [&](const sorting::Comparison& comparison) {
     const Place keys = trace::parameter(ParameterKind::global, order.element());
@@ -59,7 +60,8 @@ void count_keys_before(const sorting::Order& order, const AnySlice& sorted, cons
       return weft::select(after_equals, comparison.less(sample, key), !comparison.less(key, sample));
     });
   };
-  order.launch_comparing("sort: place samples", {}, sorting::grid_over(counts, threads, threads), {sorted, samples, counts}, search);
+  order.launch_comparing("sort: place samples", {}, sorting::grid_over(counts, threads, threads),
+                         {sorted, samples, counts}, search);
 }
 
 void require_order(bool holds) {
@@ -104,7 +106,8 @@ class Search {
       const Range stratum = even_share(cut.high.global - cut.low.global, i % samples_for_a_cut, samples_for_a_cut);
       const std::uint64_t drawn = stratum.length() == 0 ? 0 : stratum.begin + (random_() % stratum.length());
       if (drawn < earlier[number] || drawn >= earlier[number] + between[number]) continue;
-      origins[i] = {static_cast<std::uint32_t>(ranks_.rank()), static_cast<std::uint32_t>(cut.low.local + drawn - earlier[number])};
+      origins[i] = {static_cast<std::uint32_t>(ranks_.rank()),
+                    static_cast<std::uint32_t>(cut.low.local + drawn - earlier[number])};
     }
     ranks_.unite(std::as_writable_bytes(std::span(origins)));
     return origins;
@@ -156,7 +159,8 @@ class Search {
 
 }  // namespace
 
-Numbers find_cuts(const Ranks& ranks, const AnySlice& sorted, const weft::detail::Ordering& ordering, const Numbers& targets) {
+Numbers find_cuts(const Ranks& ranks, const AnySlice& sorted, const weft::detail::Ordering& ordering,
+                  const Numbers& targets) {
   std::vector<Cut> cuts;
   for (const std::uint64_t target : targets) cuts.push_back({target, {0, 0}, {targets.back(), sorted.size()}});
   std::vector<Cut*> open;

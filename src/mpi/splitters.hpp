@@ -8,6 +8,7 @@ namespace weft::mpi {
 
 /// Collective. For each of the rising `targets`, gives how many of this rank's keys are among that many first ones of
 /// all. The last target is the total. Equal keys are ordered by rank and then by index, so every cut is exact.
-Numbers find_cuts(const Ranks& ranks, const AnySlice& sorted, const weft::detail::Ordering& ordering, const Numbers& targets);
+Numbers find_cuts(const Ranks& ranks, const AnySlice& sorted, const weft::detail::Ordering& ordering,
+                  const Numbers& targets);
 
 }  // namespace weft::mpi

@@ -28,7 +28,8 @@ Records merge_upwards(const Ranks& ranks, Records own, const Layout& layout, std
       exchange.run();
       continue;
     }
-    const Range under_child{layout.of(tree.rank + step).begin, layout.of(std::min(tree.rank + (2 * step), tree.size) - 1).end};
+    const Range under_child{layout.of(tree.rank + step).begin,
+                            layout.of(std::min(tree.rank + (2 * step), tree.size) - 1).end};
     const Records later = own.allocate(std::min<std::uint64_t>(k, under_child.length()));
     later.receive(exchange, tree.rank + step);
     exchange.run();
@@ -49,7 +50,8 @@ void hand_down(const Ranks& ranks, const Records& best) {
   }
 }
 
-Keyed find_best(const Ranks& ranks, std::string_view name, const Keyed& input, const Records& output, const TopKOptions& options) {
+Keyed find_best(const Ranks& ranks, std::string_view name, const Keyed& input, const Records& output,
+                const TopKOptions& options) {
   const std::size_t k = output.size();
   ranks.agree(Terms(name)
                   .add_type("the key type", output.keys().type())

@@ -48,7 +48,8 @@ TEST_P(Sequences, ATransferPassesTwoGibibytes) {
   constexpr std::size_t step = 50'000'017;
   const auto numbers = Buffer<uint64_t>::uninitialized(device, size);
   for (std::size_t i = size - 1; i < size; i -= step) Scalar(numbers.slice(i, 1)).set(is_last() ? 0 : i);
-  mpi::redistribute(mpi::Communicator(MPI_COMM_WORLD, {.device = device}), numbers.first(is_last() ? 0 : size), numbers.first(is_last() ? size : 0));
+  mpi::redistribute(mpi::Communicator(MPI_COMM_WORLD, {.device = device}), numbers.first(is_last() ? 0 : size),
+                    numbers.first(is_last() ? size : 0));
   for (std::size_t i = size - 1; i < size; i -= step) EXPECT_EQ(Scalar(numbers.slice(i, 1)).get(), i);
 }
 
@@ -77,9 +78,10 @@ TEST_P(Sequences, ReduceKeepsTheOrderAndTakesTheInitialValueOnce) {
       const Buffer<OddMap> input = upload(maps, own);
       // It leaves some ranks with elements, but none that pass.
       const auto filtered = views::filter(input, [](auto map) { return map.shift % 64 == 0; });
-      EXPECT_TRUE(same_bytes<OddMap>(
-          {mpi::reduce(world, input, initial, then_on_device), mpi::reduce(world, filtered, Scalar(device, initial), then_on_device)},
-          {std::accumulate(maps.begin(), maps.end(), initial, then), std::accumulate(rare.begin(), rare.end(), initial, then)}));
+      EXPECT_TRUE(same_bytes<OddMap>({mpi::reduce(world, input, initial, then_on_device),
+                                      mpi::reduce(world, filtered, Scalar(device, initial), then_on_device)},
+                                     {std::accumulate(maps.begin(), maps.end(), initial, then),
+                                      std::accumulate(rare.begin(), rare.end(), initial, then)}));
     }
   }
 }
@@ -90,7 +92,9 @@ TEST_P(Sequences, ExtremesFindTheFirstOfEqualsAndOfNaNs) {
     for (float& real : reals) real = std::trunc(real * real * real / 13);
     for (const bool has_nans : {false, true}) {
       if (has_nans && total != 0) reals[total - 1] = reals[total / 2] = NAN;
-      const auto index_of = [&](auto found) { return has_nans ? total / 2 : static_cast<std::size_t>(found - reals.begin()); };
+      const auto index_of = [&](auto found) {
+        return has_nans ? total / 2 : static_cast<std::size_t>(found - reals.begin());
+      };
       for (const mpi::Stretch& own : divisions(total)) {
         const Buffer<float> input = upload(reals, own);
         const auto least = mpi::argmin(world, input);
@@ -104,7 +108,8 @@ TEST_P(Sequences, ExtremesFindTheFirstOfEqualsAndOfNaNs) {
         const std::size_t high = index_of(std::ranges::max_element(reals));
         EXPECT_EQ(least->index, low);
         EXPECT_EQ(greatest->index, high);
-        EXPECT_TRUE(same_bytes<float>({least->value, *minimum, greatest->value, *maximum}, {reals[low], reals[low], reals[high], reals[high]}));
+        EXPECT_TRUE(same_bytes<float>({least->value, *minimum, greatest->value, *maximum},
+                                      {reals[low], reals[low], reals[high], reals[high]}));
       }
     }
   }
@@ -131,7 +136,8 @@ TEST_P(Sequences, ScansOfAUsersOperator) {
       EXPECT_TRUE(same_bytes(output.to_vector(), part(inclusive, own)));
       const OddMap all = mpi::exclusive_scan(world, input, input, initial, then_on_device);
       EXPECT_TRUE(same_bytes(input.to_vector(), part(exclusive, own)));
-      EXPECT_TRUE(same_bytes<OddMap>({last, all}, {total == 0 ? OddMap{} : inclusive.back(), std::accumulate(maps.begin(), maps.end(), initial, then)}));
+      EXPECT_TRUE(same_bytes<OddMap>({last, all}, {total == 0 ? OddMap{} : inclusive.back(),
+                                                   std::accumulate(maps.begin(), maps.end(), initial, then)}));
     }
   }
 }
@@ -149,7 +155,8 @@ TEST_P(Sequences, ScansAccumulateInTheOutputsType) {
 
 TEST_P(Sequences, HalfFloatsAreRoundedOnceInAScan) {
   // Past 2,048, f16 has no odd numbers, so a carry of 2,049 that was rounded would give 2,048 next.
-  const Buffer<f16> input(device, world.rank() == 0 ? std::vector{f16(2048.F), f16(1.F)} : std::vector{f16(is_last() ? 1.F : 0.F)});
+  const Buffer<f16> input(
+      device, world.rank() == 0 ? std::vector{f16(2048.F), f16(1.F)} : std::vector{f16(is_last() ? 1.F : 0.F)});
   EXPECT_EQ(float(mpi::inclusive_scan(world, input, input)), world.size() == 1 ? 2048 : 2050);
 }
 
@@ -171,7 +178,8 @@ TEST_P(Sequences, CompactGivesGlobalOffsets) {
     std::vector<uint32_t> wanted;
     std::ranges::copy_if(words, std::back_inserter(wanted), is_kept);
     for (const mpi::Stretch& own : divisions(total)) {
-      const auto kept = mpi::compact(world, upload(words, own), Buffer<uint32_t>::uninitialized(device, own.length), is_kept);
+      const auto kept =
+          mpi::compact(world, upload(words, own), Buffer<uint32_t>::uninitialized(device, own.length), is_kept);
       EXPECT_EQ(kept.offset, std::ranges::count_if(std::span(words).first(own.offset), is_kept));
       EXPECT_EQ(kept.length, std::ranges::count_if(part(words, own), is_kept));
       EXPECT_EQ(kept.total, wanted.size());
@@ -190,7 +198,9 @@ TEST_P(Sequences, RunsCrossAnyNumberOfRanks) {
       std::vector<float> run_keys;
       std::vector<OddMap> run_totals;
       for (std::size_t i = 0; i < total; ++i) {
-        keys.push_back(i == 0 || engine() % mean_length == 0 ? std::array{0.F, -0.F, 1.F, 2.F, NAN}[engine() % (i == 0 ? 4 : 5)] : keys.back());
+        keys.push_back(i == 0 || engine() % mean_length == 0
+                           ? std::array{0.F, -0.F, 1.F, 2.F, NAN}[engine() % (i == 0 ? 4 : 5)]
+                           : keys.back());
         if (i != 0 && keys[i] == keys[i - 1]) {
           run_totals.back() = then(run_totals.back(), maps[i]);
         } else {
@@ -199,7 +209,8 @@ TEST_P(Sequences, RunsCrossAnyNumberOfRanks) {
         }
       }
       for (const mpi::Stretch& own : divisions(total)) {
-        const auto runs = mpi::reduce_by_key(world, upload(keys, own), upload(maps, own), Buffer<float>::uninitialized(device, own.length),
+        const auto runs = mpi::reduce_by_key(world, upload(keys, own), upload(maps, own),
+                                             Buffer<float>::uninitialized(device, own.length),
                                              Buffer<OddMap>::uninitialized(device, own.length), then_on_device);
         EXPECT_EQ(mpi::locate(world, runs.keys.size()), (mpi::Stretch{runs.offset, runs.length, run_keys.size()}));
         EXPECT_TRUE(same_bytes(runs.keys.to_vector(), part(run_keys, runs)));

@@ -19,8 +19,11 @@ class Slabs : public OnRanks {
     const std::size_t unit = filtered.shape().row_samples() * (is_volume ? filtered.height() : 1);
     for (const mpi::Stretch& own : divisions(is_volume ? shape.depth : shape.height)) {
       const Image found =
-          is_volume ? mpi::filter_volume(world, whole.region({0, 0, own.offset}, {shape.width, shape.height, own.length}), filters, Type::f32)
-                    : mpi::filter_picture(world, whole.region({0, own.offset}, {shape.width, own.length}), filters, Type::f32);
+          is_volume
+              ? mpi::filter_volume(world, whole.region({0, 0, own.offset}, {shape.width, shape.height, own.length}),
+                                   filters, Type::f32)
+              : mpi::filter_picture(world, whole.region({0, own.offset}, {shape.width, own.length}), filters,
+                                    Type::f32);
       EXPECT_TRUE(same_bytes(found.to_vector<float>(), part(wanted, {own.offset * unit, own.length * unit})))
           << "from " << own.offset << " for " << own.length << " of " << own.total;
     }
@@ -29,12 +32,15 @@ class Slabs : public OnRanks {
 INSTANTIATE_TEST_SUITE_P(, Slabs, testing::ValuesIn(device_ids()));
 
 TEST_P(Slabs, EveryBorderOfAPicture) {
-  for (const Border border : {Border::mirror, Border::reflect, Border::clamp, Border::wrap, Border::constant, Border::crop}) {
+  for (const Border border :
+       {Border::mirror, Border::reflect, Border::clamp, Border::wrap, Border::constant, Border::crop}) {
     SCOPED_TRACE(static_cast<int>(border));
     // The window is longer than some slabs, and at last than the picture.
     for (const std::size_t height : {61U, 7U, 2U}) {
       if (border == Border::crop && height < 5) continue;
-      expect_as_on_one_device({48, height}, [&](const Chain& input) { return image::box_blur(input, {1, 5}, {.border = border, .fill = 9}); });
+      expect_as_on_one_device({48, height}, [&](const Chain& input) {
+        return image::box_blur(input, {1, 5}, {.border = border, .fill = 9});
+      });
     }
   }
 }
@@ -52,7 +58,9 @@ TEST_P(Slabs, AChainThatBranchesWrapsAndCrops) {
 TEST_P(Slabs, Volumes) {
   for (const Border border : {Border::mirror, Border::wrap}) {
     for (const std::size_t depth : {23U, 5U}) {
-      expect_as_on_one_device({16, 6, 1, false, depth}, [&](const Chain& input) { return image::box_blur(input, {1, 1, 3}, {.border = border}); });
+      expect_as_on_one_device({16, 6, 1, false, depth}, [&](const Chain& input) {
+        return image::box_blur(input, {1, 1, 3}, {.border = border});
+      });
     }
   }
 }
@@ -68,7 +76,9 @@ TEST_P(Slabs, MistakesAreRefused) {
   EXPECT_TRUE(refuses(Image::uninitialized(device, Type::u8, {16, 8, 1, false, 2}), same, "use filter_volume"));
   if (world.size() == 1) return;
   EXPECT_TRUE(refuses(slab.region({}, {is_last() ? 15U : 16U, 8}), same, "a row is 15 x 1"));
-  EXPECT_TRUE(refuses(slab, [&](const Chain& input) { return image::gaussian_blur(input, is_last() ? 1.01 : 1.0); }, "step 1 is a window of 9 x 9"));
+  EXPECT_TRUE(refuses(
+      slab, [&](const Chain& input) { return image::gaussian_blur(input, is_last() ? 1.01 : 1.0); },
+      "step 1 is a window of 9 x 9"));
 }
 
 }  // namespace

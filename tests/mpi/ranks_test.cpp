@@ -63,10 +63,14 @@ TEST_P(Failures, ABadArgument) {
   const auto output = Buffer<std::uint64_t>::uninitialized(device, is_last() ? 2 : 3);
   EXPECT_TRUE(blames_the_last<InvalidArgument>([&] { mpi::exclusive_scan(world, words, output); }, "the output has 2"));
   EXPECT_TRUE(blames_the_last<InvalidArgument>([&] { mpi::reduce(world, words, is_last() ? -1 : 1); }, "does not fit"));
-  EXPECT_TRUE(blames_the_last<InvalidArgument>([&] { mpi::sum(world, is_last() ? Slice<uint32_t>() : words); }, "no buffer"));
-  EXPECT_TRUE(blames_the_last<InvalidArgument>([&] { mpi::redistribute(world, words, is_last() ? words : words.clone()); }, "overlaps"));
-  EXPECT_TRUE(throws<InvalidArgument>([&] { mpi::redistribute(world, words, words.clone().first(2)); }, {"elements in all"}));
-  EXPECT_TRUE(blames_the_last<InvalidArgument>([&] { mpi::Communicator(MPI_COMM_WORLD, {device, is_last() ? 0U : 9U}); }, "not 0"));
+  EXPECT_TRUE(
+      blames_the_last<InvalidArgument>([&] { mpi::sum(world, is_last() ? Slice<uint32_t>() : words); }, "no buffer"));
+  EXPECT_TRUE(blames_the_last<InvalidArgument>(
+      [&] { mpi::redistribute(world, words, is_last() ? words : words.clone()); }, "overlaps"));
+  EXPECT_TRUE(
+      throws<InvalidArgument>([&] { mpi::redistribute(world, words, words.clone().first(2)); }, {"elements in all"}));
+  EXPECT_TRUE(blames_the_last<InvalidArgument>(
+      [&] { mpi::Communicator(MPI_COMM_WORLD, {device, is_last() ? 0U : 9U}); }, "not 0"));
   EXPECT_TRUE(throws<InvalidArgument>([] { mpi::Communicator{MPI_COMM_NULL}; }, {"MPI_COMM_NULL"}));
 }
 
@@ -76,19 +80,26 @@ TEST_P(Failures, AnArgumentThatDiffers) {
   const auto differs = [&](const std::string& message, const std::function<void()>& action) {
     EXPECT_TRUE(blames_the_last<InvalidArgument>(action, message));
   };
-  differs("sort: descending is true, but on rank 0 it is false", [&] { std::ignore = mpi::sort(world, words, {.descending = is_last()}); });
+  differs("sort: descending is true, but on rank 0 it is false",
+          [&] { std::ignore = mpi::sort(world, words, {.descending = is_last()}); });
   differs("the number of bins is 5, but on rank 0 it is 4", [&] { mpi::histogram(world, words, 4 + odd, 0, 8); });
   differs("the upper bound is 9,", [&] { mpi::histogram(world, words, 4, 0, Scalar(device, 8 + odd)); });
   differs("the initial value is 1,", [&] { mpi::reduce(world, words, odd); });
-  differs("the operator is max,", [&] { is_last() ? mpi::reduce(world, words, 0, ops::max) : mpi::reduce(world, words, 0); });
-  differs("what the operator captures", [&] { mpi::reduce(world, words, 0, [odd](auto a, auto b) { return a + b + odd; }); });
-  differs("what the predicate captures", [&] { mpi::compact(world, words, words.clone(), [odd](auto a) { return a > odd; }); });
+  differs("the operator is max,",
+          [&] { is_last() ? mpi::reduce(world, words, 0, ops::max) : mpi::reduce(world, words, 0); });
+  differs("what the operator captures",
+          [&] { mpi::reduce(world, words, 0, [odd](auto a, auto b) { return a + b + odd; }); });
+  differs("what the predicate captures",
+          [&] { mpi::compact(world, words, words.clone(), [odd](auto a) { return a > odd; }); });
   differs("k is 2,", [&] { mpi::top_k(world, words, words.clone().first(1 + odd)); });
-  differs("the element type is f32,", [&] { is_last() ? void(mpi::argmin(world, words.bitcast<float>())) : void(mpi::argmin(world, words)); });
-  differs("the call is locate, but on rank 0 it is sum", [&] { is_last() ? void(mpi::locate(world, 0)) : void(mpi::sum(world, words)); });
+  differs("the element type is f32,",
+          [&] { is_last() ? void(mpi::argmin(world, words.bitcast<float>())) : void(mpi::argmin(world, words)); });
+  differs("the call is locate, but on rank 0 it is sum",
+          [&] { is_last() ? void(mpi::locate(world, 0)) : void(mpi::sum(world, words)); });
   differs("chunk_bytes is 9,", [&] { mpi::Communicator(MPI_COMM_WORLD, {device, 8 + odd}); });
   if (world.size() == 2) return;
-  EXPECT_TRUE(throws<InvalidArgument>([&] { mpi::reduce(world, words, world.rank() == 0 ? 1 : 2); }, {"rank 0: reduce:", "on rank 1 it is 2"}));
+  EXPECT_TRUE(throws<InvalidArgument>([&] { mpi::reduce(world, words, world.rank() == 0 ? 1 : 2); },
+                                      {"rank 0: reduce:", "on rank 1 it is 2"}));
 }
 
 TEST_P(Failures, TheUsersOwnWhileOthersGoOn) {
@@ -143,7 +154,9 @@ TEST(Placement, RanksTakeTheBestGpusInTurnOrDivideTheCores) {
     found.emplace_back().id = id;
     found.back().kind = kind;
   };
-  const auto chosen = [&](const char* wanted, std::size_t number) { return mpi::choose_device(wanted, [&] { return found; }, {number, 6}); };
+  const auto chosen = [&](const char* wanted, std::size_t number) {
+    return mpi::choose_device(wanted, [&] { return found; }, {number, 6});
+  };
   add("vulkan:1", DeviceKind::discrete);
   add("vulkan:2", DeviceKind::discrete);
   add("vulkan:0", DeviceKind::integrated);
@@ -172,7 +185,9 @@ TEST(Placement, TheRanksOfAMachineHaveASeatEach) {
   EXPECT_EQ(seat.number, neighbours.rank());
   const auto ranks = static_cast<unsigned>(neighbours.size());
   EXPECT_LE(mpi::locate(neighbours, seat.threads).total, std::max(ranks, std::thread::hardware_concurrency()));
-  if (neighbours.device().info().kind == DeviceKind::host) { EXPECT_EQ(neighbours.device().info().compute_units, seat.threads); }
+  if (neighbours.device().info().kind == DeviceKind::host) {
+    EXPECT_EQ(neighbours.device().info().compute_units, seat.threads);
+  }
 }
 
 }  // namespace

@@ -52,9 +52,11 @@ TEST_P(Sorts, EveryRankGetsExactlyItsShare) {
 TEST_P(Sorts, PairsAreStable) {
   constexpr std::size_t total = 1201;
   for (const std::vector<uint32_t>& keys : distributions(total)) {
-    const auto [sorted, order] = sorted_with_indices(keys, [](uint32_t a, uint32_t b) { return (a & 0xff0) > (b & 0xff0); });
+    const auto [sorted, order] =
+        sorted_with_indices(keys, [](uint32_t a, uint32_t b) { return (a & 0xff0) > (b & 0xff0); });
     for (const mpi::Stretch& own : divisions(total)) {
-      const auto found = mpi::sort_by_key(world, upload(keys, own), upload(indices(total), own), {.descending = true, .begin_bit = 4, .end_bit = 12});
+      const auto found = mpi::sort_by_key(world, upload(keys, own), upload(indices(total), own),
+                                          {.descending = true, .begin_bit = 4, .end_bit = 12});
       EXPECT_TRUE(same_bytes(found.keys.to_vector(), part(sorted, world.share(total))));
       EXPECT_TRUE(same_bytes(found.values.to_vector(), part(order, world.share(total))));
     }
@@ -65,7 +67,8 @@ TEST_P(Sorts, CountedKeysLeaveTheirTailAlone) {
   const auto rank = static_cast<uint32_t>(world.rank());
   const auto ranks = static_cast<uint32_t>(world.size());
   const Buffer<uint32_t> keys(device, {ranks + rank, rank, 0U});
-  EXPECT_EQ(mpi::sort(world, keys.first(Scalar<uint32_t>(device, 2))).to_vector(), (std::vector{2 * rank, (2 * rank) + 1}));
+  EXPECT_EQ(mpi::sort(world, keys.first(Scalar<uint32_t>(device, 2))).to_vector(),
+            (std::vector{2 * rank, (2 * rank) + 1}));
   EXPECT_EQ(keys.to_vector(), (std::vector{rank, ranks + rank, 0U}));
 }
 
@@ -77,9 +80,13 @@ WEFT_STRUCT(Sample, level, id);
 
 TEST_P(Sorts, StructsByAFloatKey) {
   std::vector<Sample> samples;
-  for (const uint32_t word : random_bits<uint32_t>(150)) samples.push_back({std::array{0.F, -0.F, NAN, -NAN, -1.F, INFINITY}[word % 6], word});
-  const auto is_before = [](Sample a, Sample b) { return a.level < b.level || (std::isnan(b.level) && !std::isnan(a.level)); };
-  const Slice<Sample> sorted = mpi::sort(world, upload(samples, divisions(150).back()), [](auto sample) { return sample.level; });
+  for (const uint32_t word : random_bits<uint32_t>(150))
+    samples.push_back({std::array{0.F, -0.F, NAN, -NAN, -1.F, INFINITY}[word % 6], word});
+  const auto is_before = [](Sample a, Sample b) {
+    return a.level < b.level || (std::isnan(b.level) && !std::isnan(a.level));
+  };
+  const Slice<Sample> sorted =
+      mpi::sort(world, upload(samples, divisions(150).back()), [](auto sample) { return sample.level; });
   EXPECT_TRUE(same_bytes(sorted.to_vector(), part(sorted_with_indices(samples, is_before).first, world.share(150))));
 }
 

@@ -86,7 +86,8 @@ auto compact_into(const Ranks& ranks, const AnyView& input, const Output& output
 template <detail::Readable X>
 auto sum(const Communicator& world, const X& input) {
   using Sum = detail::SumType<detail::ElementOf<X>>;
-  return detail::written_together<Sum>(world, [&](Sum* total) { detail::sum(world.ranks(), input, type_of<Sum>(), total); });
+  return detail::written_together<Sum>(world,
+                                       [&](Sum* total) { detail::sum(world.ranks(), input, type_of<Sum>(), total); });
 }
 
 /// `initial` comes once, before the first element of all.

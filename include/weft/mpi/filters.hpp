@@ -14,7 +14,8 @@ using Filters = std::function<image::Chain(const image::Chain& whole)>;
 // rows or planes as the slab, but for any at the far end that Border::crop takes away. A slab may be thin or empty.
 
 /// Each slab is some rows of a picture.
-image::Image filter_picture(const Communicator& world, const image::Image& slab, const Filters& filters, Type type = {});
+image::Image filter_picture(const Communicator& world, const image::Image& slab, const Filters& filters,
+                            Type type = {});
 /// Each slab is some planes of a volume.
 image::Image filter_volume(const Communicator& world, const image::Image& slab, const Filters& filters, Type type = {});
 
