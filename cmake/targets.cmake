@@ -21,9 +21,27 @@ function(weft_configure target)
   endif()
 endfunction()
 
-# Adds every C++ source under the given folders.
+# Adds sources, and has neighbours in a folder compiled together, up to eight at a time. Reading the standard headers is
+# most of a short file's cost, so this halves the time of the compiler and of clang-tidy. The price is that the files of
+# one folder must not reuse a private name.
+function(weft_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    list(LENGTH sources_in_${folder} count)
+    list(APPEND sources_in_${folder} ${source})
+    math(EXPR batch "${count} / 8")
+    set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${folder}_${batch})
+  endforeach()
+endfunction()
+
+# The same for every C++ source under the given folders.
 function(weft_add_folders target)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  target_sources(${target} PRIVATE ${sources})
+  weft_add_sources(${target} ${sources})
 endfunction()

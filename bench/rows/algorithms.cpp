@@ -113,20 +113,20 @@ constexpr Sizes up_to_2_gib{.most = std::size_t{1} << 28};
 const Rows reductions = rows_of_each_type<Reduce>("reduce");
 const Rows counts = rows_of_each_type<CountIf>("count_if");
 const Rows scans = rows_of_each_type<Scan>("scan");
-const Rows rows{{"scan_f32", Scan<float>::measure},
-                {.name = "scan_lambda_u32", .body = scan_lambda, .peers = "scan_u32"},
-                {"scan_in_place_u32", scan_in_place},
-                {"sum_u8", sum_row<uint8_t>},
-                {"sum_u32", sum_row<uint32_t>},
-                {"sum_u64", sum_row<uint64_t>, up_to_2_gib},
-                {"sum_fused_u32", sum_fused},
-                {"minimum_u8", minimum_row<uint8_t>},
-                {"minimum_u64", minimum_row<uint64_t>, up_to_2_gib},
-                {"minimum_f32", minimum_row<float>},
-                {"minmax_u32", minmax_row},
-                {"argmin_u8", argmin_row<uint8_t>},
-                {"argmin_u32", argmin_row<uint32_t>},
-                {"argmin_u64", argmin_row<uint64_t>, up_to_2_gib}};
+const Rows algorithm_rows{{"scan_f32", Scan<float>::measure},
+                          {.name = "scan_lambda_u32", .body = scan_lambda, .peers = "scan_u32"},
+                          {"scan_in_place_u32", scan_in_place},
+                          {"sum_u8", sum_row<uint8_t>},
+                          {"sum_u32", sum_row<uint32_t>},
+                          {"sum_u64", sum_row<uint64_t>, up_to_2_gib},
+                          {"sum_fused_u32", sum_fused},
+                          {"minimum_u8", minimum_row<uint8_t>},
+                          {"minimum_u64", minimum_row<uint64_t>, up_to_2_gib},
+                          {"minimum_f32", minimum_row<float>},
+                          {"minmax_u32", minmax_row},
+                          {"argmin_u8", argmin_row<uint8_t>},
+                          {"argmin_u32", argmin_row<uint32_t>},
+                          {"argmin_u64", argmin_row<uint64_t>, up_to_2_gib}};
 
 }  // namespace
 }  // namespace weft::bench

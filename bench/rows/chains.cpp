@@ -57,8 +57,8 @@ void voxel_chain(Run& run) {
                [&] { copy(found.count(), count.device); }});
 }
 
-const Rows rows{{"splat_chain", splat_chain, {.gpu = 6'000'000, .cpu = 6'000'000}},
-                {"voxel_chain", voxel_chain, {.gpu = 9'000'000, .cpu = 9'000'000, .most = 1 << 27}}};
+const Rows chain_rows{{"splat_chain", splat_chain, {.gpu = 6'000'000, .cpu = 6'000'000}},
+                      {"voxel_chain", voxel_chain, {.gpu = 9'000'000, .cpu = 9'000'000, .most = 1 << 27}}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -85,9 +85,9 @@ void mandelbrot(Run& run) {
   run.measure({[&] { examples::mandelbrot(view, counts.device); }, [&] { expect_spread(run.size, right); }});
 }
 
-const Rows rows{{"mandelbrot", mandelbrot, {.gpu = 1 << 26, .cpu = 1 << 20}},
-                {"matmul", matmul, {.gpu = 1 << 24, .cpu = 1 << 20, .most = 1 << 26}},
-                {"nbody", nbody, {.gpu = 1 << 17, .cpu = 1 << 13, .most = 1 << 18}}};
+const Rows example_rows{{"mandelbrot", mandelbrot, {.gpu = 1 << 26, .cpu = 1 << 20}},
+                        {"matmul", matmul, {.gpu = 1 << 24, .cpu = 1 << 20, .most = 1 << 26}},
+                        {"nbody", nbody, {.gpu = 1 << 17, .cpu = 1 << 13, .most = 1 << 18}}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -176,23 +176,23 @@ Row image_row(const char* name, void (*body)(Run&, std::size_t, const Variant&),
 }
 
 // Those without peers are to be set against the row whose name they extend.
-const Rows rows{image_row("dense3_f32", dense, 3, "dense_f32"),
-                image_row("dense5_f32", dense, 5, "dense_f32"),
-                image_row("dense7_f32", dense, 7, "dense_f32"),
-                image_row("dense15_f32", dense, 15, "dense_f32"),
-                image_row("gaussian5_f32", gaussian<float>, 5, "gaussian_f32"),
-                image_row("gaussian17_f32", gaussian<float>, 17, "gaussian_f32"),
-                image_row("gaussian65_f32", gaussian<float>, 65, "gaussian_f32"),
-                image_row("gaussian5_rgb8", gaussian<std::uint8_t>, 5, "gaussian_rgb8", {3}),
-                image_row("gaussian17_rgb8", gaussian<std::uint8_t>, 17, "gaussian_rgb8", {3}),
-                image_row("edges_f32", edges, 7, "edges_f32"),
-                image_row("gaussian5_f32_mirror", gaussian<float>, 5, "", {.border = Border::mirror}),
-                image_row("gaussian5_f32_constant", gaussian<float>, 5, "", {.border = Border::constant}),
-                image_row("gaussian5_f32_odd", gaussian<float>, 5, "", {.narrower = 1}),
-                image_row("dense3_f32_odd", dense, 3, "", {.narrower = 1}),
-                image_row("gaussian5_rgb8_odd", gaussian<std::uint8_t>, 5, "", {.channels = 3, .narrower = 1}),
-                image_row("gaussian5_rgb16", gaussian<std::uint16_t>, 5, "", {3}),
-                image_row("cold_gaussian17_f32", gaussian<float>, 17, "gaussian_f32", {}, Timing::cold)};
+const Rows image_rows{image_row("dense3_f32", dense, 3, "dense_f32"),
+                      image_row("dense5_f32", dense, 5, "dense_f32"),
+                      image_row("dense7_f32", dense, 7, "dense_f32"),
+                      image_row("dense15_f32", dense, 15, "dense_f32"),
+                      image_row("gaussian5_f32", gaussian<float>, 5, "gaussian_f32"),
+                      image_row("gaussian17_f32", gaussian<float>, 17, "gaussian_f32"),
+                      image_row("gaussian65_f32", gaussian<float>, 65, "gaussian_f32"),
+                      image_row("gaussian5_rgb8", gaussian<std::uint8_t>, 5, "gaussian_rgb8", {3}),
+                      image_row("gaussian17_rgb8", gaussian<std::uint8_t>, 17, "gaussian_rgb8", {3}),
+                      image_row("edges_f32", edges, 7, "edges_f32"),
+                      image_row("gaussian5_f32_mirror", gaussian<float>, 5, "", {.border = Border::mirror}),
+                      image_row("gaussian5_f32_constant", gaussian<float>, 5, "", {.border = Border::constant}),
+                      image_row("gaussian5_f32_odd", gaussian<float>, 5, "", {.narrower = 1}),
+                      image_row("dense3_f32_odd", dense, 3, "", {.narrower = 1}),
+                      image_row("gaussian5_rgb8_odd", gaussian<std::uint8_t>, 5, "", {.channels = 3, .narrower = 1}),
+                      image_row("gaussian5_rgb16", gaussian<std::uint16_t>, 5, "", {3}),
+                      image_row("cold_gaussian17_f32", gaussian<float>, 17, "gaussian_f32", {}, Timing::cold)};
 
 }  // namespace
 }  // namespace weft::bench

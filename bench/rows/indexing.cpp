@@ -70,25 +70,25 @@ void lower_bound_row(Run& run) {
 /// Each item costs a whole sector of memory traffic, so fewer take as long.
 constexpr Sizes scattered{.gpu = std::size_t{1} << 25, .cpu = std::size_t{1} << 22, .most = std::size_t{1} << 26};
 
-const Rows rows{histogram_row<uint8_t>("u8", "", 256, 256),
-                histogram_row<uint8_t>("u8", "_equal", 256, 256),
-                histogram_row<uint16_t>("u16", "_4096", 4096, 1 << 16),
-                histogram_row<uint16_t>("u16", "_4k_equal", 4096, 1 << 16),
-                histogram_row<uint32_t>("u32", "", 256, 1ULL << 32),
-                histogram_row<uint32_t>("u32", "_1m", 1'000'000, 1ULL << 32),
-                histogram_row<uint32_t>("u32", "_1m_equal", 1'000'000, 1ULL << 32),
-                histogram_row<uint64_t>("u64", "", 1000, 1ULL << 40),
-                histogram_row<float>("f32", "", 256, 1 << 20),
-                {"gather_u8", move_row<uint8_t, true>, scattered},
-                {"gather_u32", move_row<uint32_t, true>, scattered},
-                {"gather_u64", move_row<uint64_t, true>, scattered},
-                {"gather_struct24", move_row<Triple, true>, scattered},
-                {"scatter_u8", move_row<uint8_t, false>, scattered},
-                {"scatter_u32", move_row<uint32_t, false>, scattered},
-                {"scatter_u64", move_row<uint64_t, false>, scattered},
-                {"scatter_struct24", move_row<Triple, false>, scattered},
-                {"lower_bound_u32", lower_bound_row<uint32_t>, scattered},
-                {"lower_bound_u64", lower_bound_row<uint64_t>, scattered}};
+const Rows indexing_rows{histogram_row<uint8_t>("u8", "", 256, 256),
+                         histogram_row<uint8_t>("u8", "_equal", 256, 256),
+                         histogram_row<uint16_t>("u16", "_4096", 4096, 1 << 16),
+                         histogram_row<uint16_t>("u16", "_4k_equal", 4096, 1 << 16),
+                         histogram_row<uint32_t>("u32", "", 256, 1ULL << 32),
+                         histogram_row<uint32_t>("u32", "_1m", 1'000'000, 1ULL << 32),
+                         histogram_row<uint32_t>("u32", "_1m_equal", 1'000'000, 1ULL << 32),
+                         histogram_row<uint64_t>("u64", "", 1000, 1ULL << 40),
+                         histogram_row<float>("f32", "", 256, 1 << 20),
+                         {"gather_u8", move_row<uint8_t, true>, scattered},
+                         {"gather_u32", move_row<uint32_t, true>, scattered},
+                         {"gather_u64", move_row<uint64_t, true>, scattered},
+                         {"gather_struct24", move_row<Triple, true>, scattered},
+                         {"scatter_u8", move_row<uint8_t, false>, scattered},
+                         {"scatter_u32", move_row<uint32_t, false>, scattered},
+                         {"scatter_u64", move_row<uint64_t, false>, scattered},
+                         {"scatter_struct24", move_row<Triple, false>, scattered},
+                         {"lower_bound_u32", lower_bound_row<uint32_t>, scattered},
+                         {"lower_bound_u64", lower_bound_row<uint64_t>, scattered}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -92,18 +92,18 @@ Row item_row(const char* name, void (*body)(Run&), int shift = 0, std::size_t of
   return {.name = name, .body = body, .sizes = sizes, .offset = offset, .against_copy_rate = true};
 }
 
-const Rows rows{item_row("saxpy", saxpy),
-                {.name = "cached_saxpy", .body = saxpy, .sizes = only(1000), .timing = Timing::host_only},
-                item_row("cast_u8_f32", cast_u8_f32),
-                item_row("pixel_rgb8", pixel_rgb8),
-                item_row("struct3", rewrite_pixels),
-                item_row("struct3_from1", rewrite_pixels, 0, 1),
-                item_row("struct12", rewrite_records<Record12>, 2),
-                item_row("struct12_from1", rewrite_records<Record12>, 2, 1),
-                item_row("struct16", rewrite_records<Record16>, 2),
-                item_row("struct16_from1", rewrite_records<Record16>, 2, 1),
-                item_row("struct36", rewrite_records<Record36>, 4),
-                item_row("struct36_from1", rewrite_records<Record36>, 4, 1)};
+const Rows item_rows{item_row("saxpy", saxpy),
+                     {.name = "cached_saxpy", .body = saxpy, .sizes = only(1000), .timing = Timing::host_only},
+                     item_row("cast_u8_f32", cast_u8_f32),
+                     item_row("pixel_rgb8", pixel_rgb8),
+                     item_row("struct3", rewrite_pixels),
+                     item_row("struct3_from1", rewrite_pixels, 0, 1),
+                     item_row("struct12", rewrite_records<Record12>, 2),
+                     item_row("struct12_from1", rewrite_records<Record12>, 2, 1),
+                     item_row("struct16", rewrite_records<Record16>, 2),
+                     item_row("struct16_from1", rewrite_records<Record16>, 2, 1),
+                     item_row("struct36", rewrite_records<Record36>, 4),
+                     item_row("struct36_from1", rewrite_records<Record36>, 4, 1)};
 
 }  // namespace
 }  // namespace weft::bench

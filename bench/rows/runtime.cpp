@@ -85,17 +85,17 @@ void pooled_allocation(Run& run) {
   run.measure({allocate, [&] { expect(run.device.counters().allocations == blocks, "count of driver allocations"); }});
 }
 
-const Rows rows{{copy_rate, copy_words, {.fixed = true}},
-                {multiply_add_rate, multiply_add, {.gpu = 1 << 24, .cpu = 1 << 16, .fixed = true}},
-                {.name = "copy", .body = copy_words, .against_copy_rate = true},
-                {.name = "fill", .body = fill_words, .against_copy_rate = true},
-                {"upload", upload, {}, Timing::wait_each},
-                {"download", download, {}, Timing::wait_each},
-                {"launch_chain", launches<false>, only(1000)},
-                {"graph_replay", launches<true>, only(1000)},
-                {"round_trip", launches<false>, only(1), Timing::wait_each},
-                {"cached_launch", launches<false>, only(1), Timing::host_only},
-                {"pooled_allocation", pooled_allocation, only(4096), Timing::host_only}};
+const Rows runtime_rows{{copy_rate, copy_words, {.fixed = true}},
+                        {multiply_add_rate, multiply_add, {.gpu = 1 << 24, .cpu = 1 << 16, .fixed = true}},
+                        {.name = "copy", .body = copy_words, .against_copy_rate = true},
+                        {.name = "fill", .body = fill_words, .against_copy_rate = true},
+                        {"upload", upload, {}, Timing::wait_each},
+                        {"download", download, {}, Timing::wait_each},
+                        {"launch_chain", launches<false>, only(1000)},
+                        {"graph_replay", launches<true>, only(1000)},
+                        {"round_trip", launches<false>, only(1), Timing::wait_each},
+                        {"cached_launch", launches<false>, only(1), Timing::host_only},
+                        {"pooled_allocation", pooled_allocation, only(4096), Timing::host_only}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -108,13 +108,14 @@ struct Decode {
   }
 };
 
-const Rows rows[]{rows_of_each_type<ScanByKey>("scan_by_key"),
-                  rows_of_each_type<Decode>("run_length_decode"),
-                  rows_of_each_type<Segmented<Lengths::tiny>::Reduce>("segmented_reduce", "_tiny"),
-                  rows_of_each_type<Segmented<Lengths::middle>::Reduce>("segmented_reduce"),
-                  rows_of_each_type<Segmented<Lengths::huge>::Reduce>("segmented_reduce", "_huge"),
-                  rows_of_each_type<Segmented<Lengths::skewed>::Reduce>("segmented_reduce", "_skewed"),
-                  rows_of_each_type<Segmented<Lengths::skewed>::Scan>("segmented_scan", "_skewed", "scan_by_key")};
+const Rows segment_rows[]{
+    rows_of_each_type<ScanByKey>("scan_by_key"),
+    rows_of_each_type<Decode>("run_length_decode"),
+    rows_of_each_type<Segmented<Lengths::tiny>::Reduce>("segmented_reduce", "_tiny"),
+    rows_of_each_type<Segmented<Lengths::middle>::Reduce>("segmented_reduce"),
+    rows_of_each_type<Segmented<Lengths::huge>::Reduce>("segmented_reduce", "_huge"),
+    rows_of_each_type<Segmented<Lengths::skewed>::Reduce>("segmented_reduce", "_skewed"),
+    rows_of_each_type<Segmented<Lengths::skewed>::Scan>("segmented_scan", "_skewed", "scan_by_key")};
 
 }  // namespace
 }  // namespace weft::bench

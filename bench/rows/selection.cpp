@@ -180,13 +180,13 @@ void few_of_many(Run& run) {
 const Rows capacities{{"compact_sum_in_small", few_of_many, only(1 << 10), Timing::wait_each},
                       {"compact_sum_in_large", few_of_many, only(1 << 26), Timing::wait_each}};
 
-const Rows rows[]{rows_of_each_type<Mask>("mask"),
-                  rows_of_each_type<Compact>("compact"),
-                  rows_of_each_type<CompactByMask>("compact_by_mask"),
-                  rows_of_each_type<Partition>("partition"),
-                  rows_of_each_type<Unique>("unique"),
-                  rows_of_each_type<Encode>("rle"),
-                  rows_of_each_type<ReduceByKey>("reduce_by_key")};
+const Rows selection_rows[]{rows_of_each_type<Mask>("mask"),
+                            rows_of_each_type<Compact>("compact"),
+                            rows_of_each_type<CompactByMask>("compact_by_mask"),
+                            rows_of_each_type<Partition>("partition"),
+                            rows_of_each_type<Unique>("unique"),
+                            rows_of_each_type<Encode>("rle"),
+                            rows_of_each_type<ReduceByKey>("reduce_by_key")};
 
 }  // namespace
 }  // namespace weft::bench

@@ -116,21 +116,21 @@ using Clustered = decltype([](Random random) {
 });
 using Few = decltype([](Random random) { return key_of_rank(random.bits() % 16); });
 
-const Rows rows{{"sort_u32", sort_keys<uint32_t>},
-                {"sort_u64", sort_keys<uint64_t>},
-                {"merge_u32", merge_u32, {.most = 1 << 30}},
-                {"top_k_f32", top_k_f32},
-                {"counted_chain", counted_chain, {.gpu = 1 << 24}, Timing::wait_each},
-                {"sort_pairs_u32", sort_pairs<uint32_t>},
-                {"sort_pairs_u64", sort_pairs<uint64_t>},
-                {"sort_f32_normal", sort_keys<float, Normal>},
-                {.name = "sort_u32_skewed", .body = sort_keys<uint32_t, Zipf>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_sorted", .body = sort_keys<uint32_t, Sorted>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_reversed", .body = sort_keys<uint32_t, Reversed>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_equal", .body = sort_keys<uint32_t, Equal>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_normal", .body = sort_keys<uint32_t, Bell>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_clustered", .body = sort_keys<uint32_t, Clustered>, .peers = "sort_u32"},
-                {.name = "sort_u32_skewed_few", .body = sort_keys<uint32_t, Few>, .peers = "sort_u32"}};
+const Rows sort_rows{{"sort_u32", sort_keys<uint32_t>},
+                     {"sort_u64", sort_keys<uint64_t>},
+                     {"merge_u32", merge_u32, {.most = 1 << 30}},
+                     {"top_k_f32", top_k_f32},
+                     {"counted_chain", counted_chain, {.gpu = 1 << 24}, Timing::wait_each},
+                     {"sort_pairs_u32", sort_pairs<uint32_t>},
+                     {"sort_pairs_u64", sort_pairs<uint64_t>},
+                     {"sort_f32_normal", sort_keys<float, Normal>},
+                     {.name = "sort_u32_skewed", .body = sort_keys<uint32_t, Zipf>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_sorted", .body = sort_keys<uint32_t, Sorted>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_reversed", .body = sort_keys<uint32_t, Reversed>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_equal", .body = sort_keys<uint32_t, Equal>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_normal", .body = sort_keys<uint32_t, Bell>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_clustered", .body = sort_keys<uint32_t, Clustered>, .peers = "sort_u32"},
+                     {.name = "sort_u32_skewed_few", .body = sort_keys<uint32_t, Few>, .peers = "sort_u32"}};
 
 }  // namespace
 }  // namespace weft::bench

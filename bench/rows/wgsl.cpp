@@ -65,10 +65,10 @@ void saxpy(Run& run) {
   run.measure({[&] { kernel(2.F, x.device, y.device); }, [&] { expect_each(run.size, right); }});
 }
 
-const Rows rows{{"wgsl_front_end", front_end, only(1000), Timing::host_only},
-                {"wgsl_launch_chain", launches, only(1000)},
-                {"wgsl_cached_launch", launches, only(1), Timing::host_only},
-                {.name = "wgsl_saxpy", .body = saxpy, .against_copy_rate = true}};
+const Rows wgsl_rows{{"wgsl_front_end", front_end, only(1000), Timing::host_only},
+                     {"wgsl_launch_chain", launches, only(1000)},
+                     {"wgsl_cached_launch", launches, only(1), Timing::host_only},
+                     {.name = "wgsl_saxpy", .body = saxpy, .against_copy_rate = true}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/fuse_views.hpp"
+#include "ir/passes/passes.hpp"
 #include "ir/print.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/launch_plan.hpp"
@@ -38,7 +39,7 @@ void AnyKernel::prepare(const Device& device, const Grid& grid, std::span<const 
 
 const std::string& AnyKernel::name() const { return source().module.name; }
 
-std::string AnyKernel::dump() const { return ir::to_text(source().module); }
+std::string AnyKernel::dump() const { return ir::to_text(ir::remove_dead_code(source().module)); }
 
 std::string AnyKernel::dump(const Device& device, const Grid& grid, std::span<const Argument> specs) const {
   const ir::Variant variant = runtime::usual_variant(source(), device.info(), grid, specs);

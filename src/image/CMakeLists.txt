@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cpp)
-target_sources(weft PRIVATE ${sources})
+weft_add_sources(weft ${sources})
 
 if(WEFT_IMAGE_IO)
   pkg_check_modules(vips REQUIRED IMPORTED_TARGET GLOBAL vips-cpp>=8.14)

@@ -32,6 +32,8 @@ std::size_t suitable_length(const Cutter& cutter) {
   return std::max(std::min(wanted, most - std::min(most, extra)), (extra / 4) + 1);
 }
 
+}  // namespace
+
 /// Brings one source to the device, reading each row once.
 class Feed {
  public:
@@ -84,8 +86,6 @@ class Feed {
   Image last_;
   std::size_t last_end_ = 0;
 };
-
-}  // namespace
 
 class Strips::State {
  public:

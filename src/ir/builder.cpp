@@ -24,6 +24,11 @@ Type word_type(std::uint32_t size) {
 
 Builder::Builder(Interface interface) { static_cast<Interface&>(module_) = std::move(interface); }
 
+void Builder::reserve(std::size_t nodes) {
+  module_.nodes.reserve(nodes);
+  pure_nodes_.reserve(nodes);
+}
+
 Expr Builder::add(Node node) {
   if (const std::string problem = type_error(module_, node); !problem.empty()) fail(problem);
   if (const Id simpler = fold(*this, node)) return {this, simpler};

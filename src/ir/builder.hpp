@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -36,6 +37,8 @@ class Builder {
 
   Module& module() { return module_; }
   const Module& module() const { return module_; }
+  /// Makes room for about this many nodes.
+  void reserve(std::size_t nodes);
   Module finish() { return std::move(module_); }
   Expr operator[](Id id) { return {this, id}; }
 
@@ -138,7 +141,8 @@ class Builder {
   Module module_;
   std::vector<BlockState> blocks_ = {{.open = true}};
   std::vector<BlockId> open_ = {root_block};
-  std::unordered_map<Hash, Id, Hash::Fold> pure_nodes_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<Hash, Id, Hash::Fold> pure_nodes_{&arena_};
   std::uint32_t site_ = 0;
 };
 

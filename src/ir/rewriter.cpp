@@ -3,6 +3,7 @@
 namespace weft::ir {
 
 Module Rewriter::run() {
+  b.reserve(in.nodes.size());
   rewrite_kernel();
   return b.finish();
 }

@@ -10,13 +10,12 @@ namespace weft::runtime {
 
 constexpr std::size_t max_parameters = 255;
 
-KernelSource::KernelSource(ir::Module traced) : writes(traced.parameters.size()) {
-  if (traced.parameters.size() > max_parameters) {
-    ir::throw_compile_error(traced, 0,
+KernelSource::KernelSource(ir::Module traced) : module(std::move(traced)), writes(module.parameters.size()) {
+  if (module.parameters.size() > max_parameters) {
+    ir::throw_compile_error(module, 0,
                             fmt::format("it has more than {} parameters; gather them in a struct", max_parameters));
   }
-  ir::validate(traced, ir::Form::source);
-  module = ir::remove_dead_code(traced);
+  ir::validate(module, ir::Form::source);
   hash = ir::hash(module);
   ir::walk(module, ir::root_block, [&](ir::Id, const ir::Node& node) {
     if (node.code != ir::Code::store && (node.code != ir::Code::atomic || node.atomic == AtomicOp::load)) return;
@@ -43,7 +42,7 @@ const Program& Programs::get(const KernelSource& source, const ir::Variant& vari
 
 std::unique_ptr<Executable> Programs::compile(const ir::Module& source, const ir::Module& lowered) {
   if (dumping()) {
-    const std::string text = ir::to_text(source) + "\n// Lowered:\n" + ir::to_text(lowered);
+    const std::string text = ir::to_text(ir::remove_dead_code(source)) + "\n// Lowered:\n" + ir::to_text(lowered);
     dump(lowered, "ir", std::as_bytes(std::span(text)));
   }
   std::unique_ptr<Executable> executable = backend_.compile(lowered, disk_);

@@ -9,7 +9,7 @@
 
 namespace weft::runtime {
 
-/// A valid module in the source form.
+/// A valid module in the source form. It may hold dead code.
 class KernelSource {
  public:
   /// Throws CompileError.

@@ -1,4 +1,5 @@
-add_executable(test-cli command_test.cpp files_test.cpp ../image/reference.cpp)
+add_executable(test-cli)
+weft_add_sources(test-cli command_test.cpp files_test.cpp ../image/reference.cpp)
 weft_configure(test-cli)
 target_compile_options(test-cli PRIVATE -O0)
 target_link_libraries(test-cli PRIVATE weft-test-support weft::image_io PkgConfig::vips)

@@ -6,8 +6,8 @@ namespace weft::test {
 namespace {
 
 constexpr U32 groups = 5;
-constexpr U32 threads = 40;
-constexpr U32 everyone = groups * threads;
+constexpr U32 group_size = 40;
+constexpr U32 everyone = groups * group_size;
 
 struct Account {
   std::uint8_t flags;
@@ -18,7 +18,7 @@ WEFT_STRUCT(Account, flags, balance, visits);
 
 template <class T>
 void expect_no_update_is_lost(const Device& device) {
-  const auto results = in_groups<T>(device, groups, threads, 5, [](Thread t, Global<T> out) {
+  const auto results = in_groups<T>(device, groups, group_size, 5, [](Thread t, Global<T> out) {
     const auto x = cast<T>(t.global_id());
     const Shared<T> ours(1);
     atomic_add(out[0], x);
@@ -61,16 +61,17 @@ TEST_P(Atomics, BitwiseOperations) {
 }
 
 TEST_P(Atomics, EachThreadGetsADifferentEarlierValue) {
-  std::vector<U32> results = in_groups<U32>(device, groups, threads, (2 * everyone) + 2, [](Thread t, Global<U32> out) {
-    out[t.global_id()] = atomic_add(out[everyone], 1);
-    out[everyone + 1 + t.global_id()] = atomic_exchange(out[(2 * everyone) + 1], t.global_id() + 1);
-  });
+  std::vector<U32> results =
+      in_groups<U32>(device, groups, group_size, (2 * everyone) + 2, [](Thread t, Global<U32> out) {
+        out[t.global_id()] = atomic_add(out[everyone], 1);
+        out[everyone + 1 + t.global_id()] = atomic_exchange(out[(2 * everyone) + 1], t.global_id() + 1);
+      });
   std::ranges::sort(results);
   EXPECT_EQ(results, tabulate<U32>(results.size(), [](U32 i) { return i / 2; }));
 }
 
 TEST_P(Atomics, CompareExchangeBuildsAnyUpdate) {
-  const auto results = in_groups<U32>(device, groups, threads, 1, [](Thread, Global<U32> out) {
+  const auto results = in_groups<U32>(device, groups, group_size, 1, [](Thread, Global<U32> out) {
     Var<U32> seen = atomic_load(out[0]);
     while_([] { return true; },
            [&] {
@@ -85,7 +86,7 @@ TEST_P(Atomics, CompareExchangeBuildsAnyUpdate) {
 }
 
 TEST_P(Atomics, ReachFieldsOfStructs) {
-  const auto results = in_groups<Account>(device, groups, threads, 2, [](Thread t, Global<Account> accounts) {
+  const auto results = in_groups<Account>(device, groups, group_size, 2, [](Thread t, Global<Account> accounts) {
     atomic_add(accounts[t.global_id() % 2].balance, 0.5);
     atomic_max(accounts[1].visits, t.global_id());
   });
@@ -96,15 +97,15 @@ TEST_P(Atomics, ReachFieldsOfStructs) {
 
 TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllThreadsWrote) {
   constexpr U32 many = 100;
-  constexpr U32 cells = many * threads;
-  const auto results = in_groups<U32>(device, many, threads, cells + 2, [&](Thread t, Global<U32> out) {
+  constexpr U32 cells = many * group_size;
+  const auto results = in_groups<U32>(device, many, group_size, cells + 2, [&](Thread t, Global<U32> out) {
     out[2 + t.global_id()] = t.global_id() + 1;
     barrier();
     Var<U32> finished;
     if_(t.thread_id() == 0, [&] { finished = atomic_add(out[0], 1, MemoryOrder::acquire_release); });
     return_if(group_broadcast(finished) != many - 1);
     Var<U32> sum;
-    for_(t.thread_id(), cells, threads, [&](Count i) { sum += out[2 + i]; });
+    for_(t.thread_id(), cells, group_size, [&](Count i) { sum += out[2 + i]; });
     atomic_add(out[1], sum);
   });
   EXPECT_EQ(results[1], cells * (cells + 1) / 2);
@@ -129,14 +130,14 @@ TEST_P(Atomics, ThreadsClimbATreeAndTheSecondAtEachNodeGoesOn) {
 }
 
 TEST_P(Atomics, SubgroupsPassDifferentNumbersOfTheirOwnBarriers) {
-  const auto results = in_groups<U32>(device, 1, threads, 2, [](Thread t, Global<U32> out) {
+  const auto results = in_groups<U32>(device, 1, group_size, 2, [](Thread t, Global<U32> out) {
     for_(0, t.subgroup_id(), [&](Count /*round*/) {
       subgroup_barrier();
       atomic_add(out[0], 1);
     });
     atomic_add(out[1], 1);
   });
-  EXPECT_EQ(results[1], threads);
+  EXPECT_EQ(results[1], group_size);
 }
 
 }  // namespace

@@ -2,11 +2,7 @@
 #include "random/generator.hpp"
 
 namespace weft::test::random {
-namespace {
-
-bool is_integer(Type type) { return type.is_integer(); }
-
-}  // namespace
+namespace {}  // namespace
 
 void Generator::add_object(Object object, Access access) {
   object.memory = program_.objects.size();

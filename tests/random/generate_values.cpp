@@ -10,7 +10,6 @@ namespace {
 // Sums and remainders of floats this large are zero or normal.
 constexpr Exact smallest_float = 0x1p-60L;
 
-bool is_integer(Type type) { return type.is_integer(); }
 bool is_float(Type type) { return type.is_float(); }
 bool is_number(Type type) { return type.is_integer() || type.is_float(); }
 

@@ -8,6 +8,8 @@
 
 namespace weft::test::random {
 
+inline bool is_integer(Type type) { return type.is_integer(); }
+
 class Generator {
  public:
   Generator(std::uint64_t seed, const Features& features) : engine_(seed), features_(features) {}

@@ -16,8 +16,7 @@ set_property(GLOBAL PROPERTY weft_llvm_version ${llvm_version})
 
 weft_add_folders(weft .)
 target_link_libraries(weft PRIVATE TBB::tbb)
-file(GLOB_RECURSE sources *.cpp)
-set_property(SOURCE ${sources} TARGET_DIRECTORY weft APPEND PROPERTY COMPILE_OPTIONS -isystem${llvm_headers})
+target_include_directories(weft SYSTEM PRIVATE ${llvm_headers})
 set_property(SOURCE llvm.cpp TARGET_DIRECTORY weft APPEND PROPERTY COMPILE_DEFINITIONS
              WEFT_LLVM_LIBRARY="${llvm_library}")
 set_property(SOURCE ../../api/devices.cpp TARGET_DIRECTORY weft APPEND PROPERTY COMPILE_DEFINITIONS WEFT_HOST)

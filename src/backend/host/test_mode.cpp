@@ -11,7 +11,6 @@
 #include "backend/host/races.hpp"
 
 namespace weft::host {
-namespace {
 
 /// A NaN as a float and as a double, and as an integer far from any count or index.
 constexpr std::uint32_t poison = 0x7ff7a5c3;
@@ -47,8 +46,6 @@ class Schedule {
   std::uint64_t hold_from_ = 0;
   bool held_ = false;
 };
-
-}  // namespace
 
 /// Runs groups one after another, and answers their hooks.
 class Observer {

@@ -60,7 +60,8 @@ class Scalarize : public Rewriter {
       case Code::member: return define(id, locations_.member(place(node), static_cast<std::uint32_t>(node.value)));
       case Code::element: return define(id, element(node));
       case Code::length: return place(node).length;
-      case Code::load: return define(id, load(node));
+      case Code::load: return early_.contains(id) ? map(id) : define(id, load(node));
+      case Code::loop: load_values_early(node); return copy(node);
       case Code::store: store(node); return 0;
       case Code::atomic: return atomic(node);
       case Code::compose: return define(id, scalars_of(node.operands));
@@ -158,6 +159,29 @@ class Scalarize : public Rewriter {
     return scalars;
   }
 
+  /// Defines a place now, if it is a fixed part of a value parameter that is in memory.
+  bool define_if_fixed(Id id) {
+    const Node& node = in[id];
+    if (node.code == Code::parameter) {
+      return in.parameters[node.value].kind == ParameterKind::value && places_.contains(id) &&
+             places_.at(id).kind == Location::buffer;
+    }
+    if (node.code != Code::member || !define_if_fixed(node.operands[0])) return false;
+    rewrite(id, node);
+    return true;
+  }
+
+  /// A driver cannot tell that these never change and are always safe to read, so it would read them on every turn.
+  void load_values_early(const Node& loop) {
+    for (const BlockId block : loop.blocks) {
+      walk(in, block, [&](Id id, const Node& node) {
+        if (node.code != Code::load || early_.contains(id) || !define_if_fixed(node.operands[0])) return;
+        bind(id, define(id, load(node)));
+        early_.insert(id);
+      });
+    }
+  }
+
   void store(const Node& node) {
     const Node& value = in.operand(node, 1);
     if (table_of_.contains(node.operands[0])) {
@@ -222,6 +246,7 @@ class Scalarize : public Rewriter {
   const Target& target_;
   Locations locations_;
   std::unordered_set<Id> indexed_;  // Roots of the places that are indexed at run time.
+  std::unordered_set<Id> early_;    // Loads that were made before their loop.
   // Indexing a value copies it to a variable. All such copies share one array, filled where the value is made.
   std::unordered_map<Id, Id> table_of_;
   std::unordered_map<Id, Location> tables_;
