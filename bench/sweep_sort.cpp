@@ -101,8 +101,6 @@ class Trials {
       with("");
       with(", ranks first").counts_first = false;
       if (tile.threads != 256) continue;
-      with(", digits once").finds_digits_twice = false;
-      if (!is_alone()) with(", values early").loads_values_early = true;
       if (tile.rows == 16) with(", ballots").ranking = Ranking::ballots;
       if (tile.rows == 16) with(", unchecked").ranking = Ranking::atomics_unchecked;
     }
@@ -118,9 +116,9 @@ class Trials {
         return pieces;
       };
       with("");
-      with(", counts first").counts_first = true;
+      with(", the other order").counts_first ^= true;
       if (shape.threads % 256 == 0) with(", more bins").bins = shape.rows;
-      if (is_narrow() && !is_alone()) with(", narrow").narrow_entries = true;
+      if (is_narrow() && !is_alone()) with(", wide entries").narrow_entries = false;
     }
   }
 

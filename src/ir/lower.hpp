@@ -22,8 +22,9 @@ struct DriverFaults {
   bool rounding = false;        ///< Of floats to whole numbers.
   /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
   bool fences = false;
+  bool half_round_trip = false;  ///< It drops a conversion to f16 and back, and so the rounding.
 
-  bool any() const { return broadcast || sign_extension || zero_factors || rounding || fences; }
+  bool any() const { return broadcast || sign_extension || zero_factors || rounding || fences || half_round_trip; }
 };
 
 /// What a back end can translate, and what it wants done for it.

@@ -64,6 +64,13 @@ TEST_P(Segments, ReducesInOrder) {
   expect_totals(device, random_maps(most_values), 1, OddMap{5, 6}, then, then_on_device);
 }
 
+TEST_P(Segments, ReducesWideElements) {
+  using Wide = Vec<std::uint64_t, 3>;
+  const auto on_host = [](const Wide& a, const Wide& b) { return Wide{a.x + b.x, a.y + b.y, a.z + b.z}; };
+  expect_totals(device, random_bits<Wide>(most_values), 0, Wide{1, 2, 3}, on_host,
+                [](Val<Wide> a, Val<Wide> b) { return a + b; });
+}
+
 TEST_P(Segments, Scans) {
   const auto maps = random_maps(most_values);
   const auto numbers = random_bits<uint32_t>(most_values);

@@ -27,7 +27,9 @@ function end_block() {
 !in_block { in_block = /^(```cpp|<!-- cpp)$/; next }
 /^(```|-->)$/ { end_block(); next }
 /^#include / { includes = includes $0 "\n"; end_paragraph(); next }
-/^$/ { end_paragraph(); next }
+/R"\(/ { in_text = 1 }
+/\)"/ { in_text = 0 }
+/^$/ && !in_text { end_paragraph(); next }
 # The compiler's messages point into the page.
 { paragraph = (paragraph == "" ? "#line " NR " \"" FILENAME "\"\n" : paragraph) $0 "\n" }
 

@@ -51,8 +51,8 @@ class Spans {
 
   const Val<Step>& step() const { return step_; }
   Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
-  Count digit(Value bits) const { return digit(bits, step_.shift); }
-  Count digit(Value bits, const Count& shift) const {
+  Count digit(Value bits) const {
+    const Count shift = step_.shift;
     return Count(trace::convert(shifted(bits, shift), Type::u32)) % radix_;
   }
 

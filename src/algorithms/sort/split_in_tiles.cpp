@@ -49,7 +49,6 @@ class SplitKernel {
         stage_(tuning_.tile.size(), staged_words(keys_.type(), values_.type())),
         sources_(Shared<std::uint16_t>::uninitialized(keeps_sources_ ? tuning_.tile.size() : 0)),
         offsets_(Shared<std::uint32_t>::uninitialized(tuning_.radix())),
-        shift_(Shared<std::uint32_t>::uninitialized(1)),
         unstable_(1) {}
 
   void split_tile(const Count& tile) const {
@@ -64,12 +63,10 @@ class SplitKernel {
 
   void split_tile(const Attempt& attempt) const {
     stage_keys(attempt);
-    const std::vector<Value> early =
-        tuning_.loads_values_early && is_staged(values_.type()) ? load_rows(values_, attempt) : std::vector<Value>();
     barrier();
     ranker_.reset(attempt.ranking);
     if (attempt.ranking == Ranking::atomics || attempt.ranking == Ranking::atomics_backwards) check_stability();
-    write_out(attempt, early);
+    write_out(attempt);
     barrier();
   }
 
@@ -77,14 +74,10 @@ class SplitKernel {
   void stage_keys(const Attempt& attempt) const {
     const std::vector<Value> keys = load_rows(keys_, attempt);
     const Spans::Sums sums = spans_.sums(min(t_.thread_id(), tuning_.radix() - 1), attempt.tile);
-    const auto digits_at = [&](const Count& shift) {
-      std::vector<Count> digits;
-      for (std::uint32_t row = 0; row < rows_; ++row) {
-        digits.push_back(
-            weft::select(attempt.holds(own(row)), spans_.digit(bits_of_(keys[row]), shift), tuning_.radix() - 1));
-      }
-      return digits;
-    };
+    std::vector<Count> digits;
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+      digits.push_back(weft::select(attempt.holds(own(row)), digit_of(keys[row]), tuning_.radix() - 1));
+    }
     const auto place = [&](std::uint32_t row, const Count& slot) {
       stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
       if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(attempt.clamp(own(row)));
@@ -92,19 +85,14 @@ class SplitKernel {
 
     std::vector<Var<std::uint32_t>> ranks(rows_);
     if (tuning_.counts_first) {
-      ranker_.count(digits_at(spans_.step().shift), attempt.ranking);
+      ranker_.count(digits, attempt.ranking);
     } else {
-      ranker_.rank(digits_at(spans_.step().shift), attempt.ranking,
-                   [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; });
+      ranker_.rank(digits, attempt.ranking, [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; });
     }
     barrier();
     const Count offset = ranker_.sum_counters(attempt.ranking, sums.total) + sums.before;
     if_(t_.thread_id() < tuning_.radix(), [&] { offsets_.unchecked(t_.thread_id()) = offset; });
-    // The driver cannot tell that this is the same shift, so it keeps nothing that was worked out from the first.
-    if (tuning_.finds_digits_twice) if_(t_.thread_id() == 0, [&] { shift_.unchecked(0) = spans_.step().shift; });
     barrier();
-    const std::vector<Count> digits =
-        digits_at(tuning_.finds_digits_twice ? Count(shift_.unchecked(0)) : spans_.step().shift);
     if (tuning_.counts_first) return ranker_.rank(digits, attempt.ranking, place);
     for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.own_counter(attempt.ranking, digits[row]);
     for (std::uint32_t row = 0; row < rows_; ++row) place(row, ranks[row]);
@@ -135,7 +123,7 @@ class SplitKernel {
     if_(falls, [&] { atomic_store(unstable_.unchecked(0), 1); });
   }
 
-  void write_out(const Attempt& attempt, const std::vector<Value>& early) const {
+  void write_out(const Attempt& attempt) const {
     std::vector<Count> destinations;
     for (std::uint32_t row = 0; row < rows_; ++row) {
       destinations.push_back(destination(own(row)));
@@ -147,7 +135,7 @@ class SplitKernel {
       if (column.is_wanted() && !is_staged(column.type())) gather(column, attempt);
     }
     if (!is_staged(values_.type())) return;
-    const std::vector<Value> values = early.empty() ? load_rows(values_, attempt) : early;
+    const std::vector<Value> values = load_rows(values_, attempt);
     barrier();
     for (std::uint32_t row = 0; row < rows_; ++row) stage_.put(own(row), values[row]);
     barrier();
@@ -206,9 +194,8 @@ class SplitKernel {
   Spans spans_;
   Ranker ranker_;
   Stage stage_;
-  Shared<std::uint16_t> sources_;  // By slot, where in the tile its key came from.
-  Shared<std::uint32_t> offsets_;  // By digit, what takes a slot to its place in the output.
-  Shared<std::uint32_t> shift_;
+  Shared<std::uint16_t> sources_;   // By slot, where in the tile its key came from.
+  Shared<std::uint32_t> offsets_;   // By digit, what takes a slot to its place in the output.
   Shared<std::uint32_t> unstable_;  // Set once atomics have failed this group.
 };
 
@@ -218,8 +205,7 @@ void split_in_tiles(const Pass& pass) {
   const PassTuning& tuning = pass.tuning;
   pass.order.launch(tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
                     {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size,
-                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first,
-                     tuning.finds_digits_twice, tuning.loads_values_early},
+                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first},
                     pass.split_grid(), pass.split_arguments(),
                     [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }

@@ -52,7 +52,7 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   std::uint32_t rows = is_gpu(device) || load.element.size() < 4 ? 12 : 4;
   if (is_nvidia(device)) {
     pass.ranking = Ranking::atomics;
-    pass.counts_first = pass.finds_digits_twice = true;
+    pass.counts_first = true;
     rows = pass.in_bands ? 16 : 32;
   }
   const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);
@@ -70,14 +70,17 @@ PieceTuning tune_pieces(const DeviceInfo& device, const Load& load) {
     const std::size_t item_bytes = load.element.size() + (load.value == Type::none ? 0 : load.value.size());
     return {.from = 1 << 20, .shape = {1, static_cast<std::uint32_t>(room / item_bytes)}, .window = 1 << 13};
   }
-  const std::uint32_t threads = std::min(is_gpu(device) ? 256U : 64U, device.limits.threads);
+  const std::uint32_t threads = std::min(is_gpu(device) ? 512U : 64U, device.limits.threads);
   const std::uint32_t entry_bytes = load.is_keys_alone() && load.element.size() == 4 ? 4 : 8;
   const std::uint32_t fitting = (device.limits.shared_bytes - (2 * spare_bytes)) / (threads * entry_bytes);
-  const GroupShape shape{threads, odd(std::min(fitting, is_gpu(device) ? 19U : 5U))};
-  return {.from = load.compared == Type::u64 ? 1 << 20 : launch_bound + 1,
+  const GroupShape shape{threads, odd(std::min(fitting, is_gpu(device) ? 4864 / threads : 5U))};
+  const bool is_wide = load.compared == Type::u64;
+  return {.from = is_wide ? 1 << 20 : launch_bound + 1,
           .shape = shape,
           .window = shape.size() * 11 / 12,
-          .bins = (shape.rows / 2) | 1};
+          .bins = is_wide ? shape.rows : (shape.rows / 2) | 1,
+          .counts_first = !is_wide,
+          .narrow_entries = is_gpu(device)};
 }
 
 }  // namespace

@@ -33,8 +33,6 @@ struct PassTuning {
   Ranking ranking = Ranking::ballots;
   /// A tile counts its digits and then ranks them. That is twice the atomics, but holds no rank in a register.
   bool counts_first = false;
-  bool finds_digits_twice = false;   ///< Rather than hold them in registers.
-  bool loads_values_early = false;   ///< While the keys are written, at the cost of registers.
   std::uint32_t counter_copies = 1;  ///< Threads spread over these when they count, so that fewer collide.
   std::uint32_t spans = 1024;        ///< The groups that it takes to keep the device busy counting.
   bool in_bands = false;             ///< Each tile sums the counts for itself, which saves a launch.

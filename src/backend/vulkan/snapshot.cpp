@@ -210,7 +210,9 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      .sign_extension = snapshot.is_old_lavapipe,
                      .zero_factors = snapshot.is_old_lavapipe,
                      .rounding = snapshot.is_old_lavapipe && info.max_subgroup_size == 16,
-                     .fences = snapshot.is_old_lavapipe}};
+                     .fences = snapshot.is_old_lavapipe,
+                     // NVIDIA's does, and Vulkan lets any driver keep more precision than was asked for.
+                     .half_round_trip = info.features.f16_conversions}};
 }
 
 }  // namespace weft::vulkan

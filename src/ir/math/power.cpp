@@ -78,7 +78,8 @@ Expr cbrt(Expr x) {
   const Expr a = abs(x);
   const Expr guess = exp2(log2(a) * (1.0 / 3));
   const Expr refined = guess - ((guess - (a / (guess * guess))) * (1.0 / 3));
-  return select(binade_of(a).is_zero | is_infinite(a), x, times_sign(refined, x));
+  // A denormal that the device takes for zero must not come back as it is.
+  return select(is_infinite(a), x, times_sign(select(binade_of(a).is_zero, 0, refined), x));
 }
 
 Expr hypot(Expr x, Expr y) {

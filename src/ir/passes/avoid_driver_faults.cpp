@@ -32,7 +32,7 @@ Expr extend_sign_by_arithmetic(Expr x, Type type) {
   return convert(bits_of(x) ^ sign, type) - sign;
 }
 
-/// The same float, but the driver cannot work out its value. It does not know that there is always a group.
+/// The same number, but the driver cannot work out its value. It does not know that there is always a group.
 Expr disguised(Expr x) {
   const Expr zero = select(equal(x.builder->builtin(Builtin::groups), 0), like(bits_of(x), 1), 0);
   return bitcast(bits_of(x) ^ zero, x.type());
@@ -51,6 +51,7 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
         if (!b[operand].constant()) operand = disguised(b[operand]);
       }
     }
+    if (faults.half_round_trip && node.op == Op::pack_f16) return disguised(b.add(std::move(node)));
     const Expr x = b[node.operands[0]];
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);
     const bool extends_sign =
