@@ -23,6 +23,15 @@ function(weft_test_on_one_device name program)
   weft_test_on(${first} ${name} ${program} ${ARGN})
 endfunction()
 
+# The same on the host device if there is one, since that compiles fastest.
+function(weft_test_on_quickest_device name program)
+  if(WEFT_HOST)
+    weft_test_on(host ${name} ${program} ${ARGN})
+  else()
+    weft_test_on_one_device(${name} ${program} ${ARGN})
+  endif()
+endfunction()
+
 function(weft_test_on_each_back_end name program)
   get_property(configurations GLOBAL PROPERTY weft_configurations)
   list(FILTER configurations INCLUDE REGEX "^(lavapipe8|host)$")
@@ -41,12 +50,16 @@ endfunction()
 if(WEFT_VULKAN)
   find_file(WEFT_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d
             REQUIRED)
-  set(lavapipe VK_DRIVER_FILES=${WEFT_LAVAPIPE})
+  # Nearly all of a test's time here is the driver's compiling, so tests share the driver's own cache.
+  function(weft_add_lavapipe name device vector_bits)
+    weft_add_configuration(${name} ${device} VK_DRIVER_FILES=${WEFT_LAVAPIPE} LP_NATIVE_VECTOR_WIDTH=${vector_bits}
+                           MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/mesa-cache-${vector_bits})
+  endfunction()
   # A subgroup is one of lavapipe's vectors of 32-bit lanes.
-  weft_add_configuration(lavapipe8 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
-  weft_add_configuration(lavapipe4 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=128)
-  weft_add_configuration(lavapipe16 vulkan ${lavapipe} LP_NATIVE_VECTOR_WIDTH=512)
-  weft_add_configuration(minimal vulkan,minimal ${lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
+  weft_add_lavapipe(lavapipe8 vulkan 256)
+  weft_add_lavapipe(lavapipe4 vulkan 128)
+  weft_add_lavapipe(lavapipe16 vulkan 512)
+  weft_add_lavapipe(minimal vulkan,minimal 256)
 endif()
 
 if(WEFT_HOST)
