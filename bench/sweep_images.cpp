@@ -29,7 +29,7 @@ Chain filtered(const Image& source, const std::string& filter, std::size_t taps)
     std::ranges::generate(weights, [random = std::minstd_rand()]() mutable { return std::sin(random()); });
     return correlate(source, {Size{taps, taps}, weights});
   }
-  const Chain smooth = gaussian_blur(source, static_cast<double>(taps - 1) / 8);
+  Chain smooth = gaussian_blur(source, static_cast<double>(taps - 1) / 8);
   if (filter == "gaussian") return smooth;
   if (filter != "edges") throw InvalidArgument("there is no filter " + filter);
   const auto [x, y] = gradient(smooth);

@@ -54,7 +54,8 @@ class File {
     const auto count = static_cast<int>(piece.size());
     MPI_Status status;
     int moved = 0;
-    check(call(file_, static_cast<MPI_Offset>(first * sizeof(Key)), piece.data(), count, MPI_UINT64_T, &status));
+    check(call(file_, static_cast<MPI_Offset>(first) * MPI_Offset{sizeof(Key)}, piece.data(), count, MPI_UINT64_T,
+               &status));
     check(MPI_Get_count(&status, MPI_UINT64_T, &moved));
     if (moved != count) fail("it ended early, or the disk is full");
   }

@@ -115,7 +115,7 @@ bool has_decimal_comma(std::string_view cell) {
 
 /// Of a row that has no semicolon.
 Pieces cells_of(std::string_view row, const Line& line) {
-  const Pieces words = words_of(row);
+  Pieces words = words_of(row);
   const auto is_whole = [](std::string_view word) { return !contains(word, ",") || has_decimal_comma(word); };
   if (words.size() > 1 && std::ranges::all_of(words, is_whole)) {
     if (contains(row, ",") && !contains(row, "\t")) {

@@ -146,7 +146,10 @@ TEST_P(Indexing, ScatterUndoesGather) {
     const Guarded back(device, scattered, c.offset);
     gather(Buffer(device, values), indices, there.slice());
     scatter(there.slice(), indices, back.slice());
-    for (std::size_t i = 0; i < c.length(); ++i) gathered[i] = scattered[order[i]] = values[order[i]];
+    for (std::size_t i = 0; i < c.length(); ++i) {
+      const auto from = static_cast<std::size_t>(order[i]);
+      gathered[i] = scattered[from] = values[from];
+    }
     EXPECT_TRUE(same_bytes(there.to_vector(), gathered)) << c;
     EXPECT_TRUE(same_bytes(back.to_vector(), scattered)) << c;
   }

@@ -82,8 +82,8 @@ class RibbonFilter {
 
   Ribbon find_ribbon() const {
     const Uint width = ribbon_runs_ * shape_.run;
-    const Uint left = t_.group_id3().x * width;
-    const Uint top = t_.group_id3().y * ribbon_rows_;
+    const Uint left = t.group_id3().x * width;
+    const Uint top = t.group_id3().y * ribbon_rows_;
     return {left, min(left + width, traced_.width * pass_.shape().channels), top,
             min(ribbon_rows_, traced_.height - top)};
   }
@@ -209,8 +209,8 @@ class RibbonFilter {
       // Neighbouring threads take `stack` rows in turn, so that their 16-byte reads fall in different banks.
       const std::uint32_t stack = shape_.run / 4;
       const std::uint32_t runs_in_row = shape_.span() / shape_.run;
-      const Uint my_row = (t_.thread_id() % stack) + (t_.thread_id() / (stack * runs_in_row) * stack);
-      const Uint column = t_.thread_id() / stack % runs_in_row * shape_.run;
+      const Uint my_row = (t.thread_id() % stack) + (t.thread_id() / (stack * runs_in_row) * stack);
+      const Uint column = t.thread_id() / stack % runs_in_row * shape_.run;
       for (std::uint32_t row = 0; row < shape_.rows; row += shape_.threads / runs_in_row) {
         if_(is_wanted(my_row + row, column), [&] {
           const Uint first = (my_row * shape_.pitch()) + column;
@@ -231,8 +231,8 @@ class RibbonFilter {
   const RibbonTuning& tuning_;
   const Pass& pass_ = job_.pass;
   const TileShape& shape_ = tuning_.tile;
-  static constexpr Thread t_{};
-  Uint mine_ = t_.thread_id() * shape_.columns;
+  static constexpr Thread t{};
+  Uint mine_ = t.thread_id() * shape_.columns;
 
   // These declare the kernel's parameters, in order.
   TracedPass traced_{job_, shape_.run};
