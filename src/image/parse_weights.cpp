@@ -65,6 +65,15 @@ std::string plain(std::string_view text) {
   return result;
 }
 
+/// A spreadsheet writes an error such as #DIV/0! in place of a number, and that must not pass for a comment.
+std::string_view before_comment(std::string_view text, std::size_t number) {
+  const std::size_t start = std::min(text.find('#'), text.size());
+  for (const std::string_view error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (text.substr(start).starts_with(error)) refuse_line({number, {}}, fmt::format("{} is not a number", error));
+  }
+  return text.substr(0, start);
+}
+
 /// Those that hold numbers, without comments or what ends them. A closing bracket ends one too.
 std::vector<Line> lines_of(std::string_view original) {
   const std::string text = plain(original);
@@ -73,7 +82,7 @@ std::vector<Line> lines_of(std::string_view original) {
   for (const std::string_view line : split(text, "\n")) {
     ++number;
     if (line.starts_with("sep=") || trimmed(line).starts_with('%')) continue;
-    const Pieces rows = split(line.substr(0, line.find('#')), "]}");
+    const Pieces rows = split(before_comment(line, number), "]}");
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::string_view row = trimmed(rows[i], i == 0 ? " \t[{" : " \t[{,;", " \t,;");
       if (!row.empty()) lines.push_back({number, std::string(row)});

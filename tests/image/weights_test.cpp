@@ -32,6 +32,7 @@ TEST(Weights, ThatAreRaggedOrAmbiguousAreRefusedByLine) {
   };
   EXPECT_TRUE(refused("# a\n1 2 3\n\n4 5", {"line 4", "has 2 weights"}));
   EXPECT_TRUE(refused("1 2\n3 x", {"line 2", "\"x\" is not a number"}));
+  EXPECT_TRUE(refused("1,2\n#DIV/0!,4", {"line 2", "#DIV/0! is not a number"}));
   EXPECT_TRUE(refused("1,,2", {"line 1", "missing"}));
   EXPECT_TRUE(refused("0,5 0,5", {"line 1", "ambiguous"}));
   EXPECT_TRUE(refused("0,25\n0,5\n0,25", {"line 1", "ambiguous"}));
