@@ -1,10 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel")
   # The hot code is generated at run time, so -O3 would buy only a slower build.
   set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags for the Release build")
 endif()
-project(weft VERSION 0.1.0 DESCRIPTION "Portable GPU compute for C++20" LANGUAGES C CXX)
+project(weft VERSION 0.1.0 DESCRIPTION "Portable GPU compute for C++23" LANGUAGES C CXX)
 
 option(WEFT_VULKAN "Build the Vulkan device" ON)
 option(WEFT_HOST "Build the host device (needs LLVM and oneTBB)" ON)

@@ -154,7 +154,7 @@ void sweep(const Device& device, std::size_t size, std::string_view type, std::s
   std::vector<Contest> contests;
   const auto offer = [&](std::string_view name, std::vector<Candidate> candidates) {
     const std::string title = fmt::format("{}_{}", name, type);
-    if (titles.empty() || std::ranges::any_of(titles, [&](const char* part) { return title.find(part) != title.npos; }))
+    if (titles.empty() || std::ranges::any_of(titles, [&](const char* part) { return title.contains(part); }))
       contests.push_back({title, std::move(candidates)});
   };
   offer("fold", reductions(items, lambda));

@@ -61,7 +61,7 @@ bool is_promising(const TileShape& tile, const Job& job) {
 }
 
 void add_ribbons(std::vector<Candidate>& candidates, const Job& job) {
-  const DeviceInfo& device = job.outputs[0].device().info();
+  const DeviceInfo device = job.outputs[0].device().info();
   const RibbonTuning usual = ribbon_tuning(device, job);
   candidates.push_back({"as tuned", [&job, usual] { filter_in_ribbons(job, usual); }});
   std::vector<TileShape> tiles(1);

@@ -214,7 +214,7 @@ int main(int argc, char** argv) try {
     std::vector<Trial> trials;
     for (Trials& load : loads) {
       (load.*parts.at(part))();
-      trials.insert(trials.end(), load.list.begin(), load.list.end());
+      trials.append_range(load.list);
       load.list.clear();
     }
     compile(trials);

@@ -74,7 +74,7 @@ void print_diagnostics(const std::vector<std::string>& list) {
 
 void print_structs(Type type, std::vector<Type>& printed) {
   if (type.kind() == Type::array) return print_structs(type.part(0), printed);
-  if (type.is_scalar() || std::ranges::count(printed, type) != 0) return;
+  if (type.is_scalar() || std::ranges::contains(printed, type)) return;
   printed.push_back(type);
   const bool is_open = type.part(type.parts() - 1).size() == 0;
   fmt::print("struct {}{}\n", type.name(), is_open ? "" : fmt::format(", {} bytes", type.size()));

@@ -63,7 +63,7 @@ std::vector<std::size_t> Bench::sizes(const Row& row) const {
   for (const SizeChoice& choice : options.sizes) {
     const std::size_t size =
         choice.kind == SizeChoice::own ? own : (choice.kind == SizeChoice::odd ? odd : choice.size);
-    if (size <= row.sizes.most && std::ranges::count(chosen, size) == 0) chosen.push_back(size);
+    if (size <= row.sizes.most && !std::ranges::contains(chosen, size)) chosen.push_back(size);
   }
   return chosen;
 }

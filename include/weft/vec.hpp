@@ -11,24 +11,23 @@ struct Vec;
 template <class T>
 struct Vec<T, 2> {
   T x, y;
-  constexpr T& operator[](std::size_t i) { return i == 0 ? x : y; }
-  constexpr const T& operator[](std::size_t i) const { return i == 0 ? x : y; }
+  constexpr auto& operator[](this auto&& self, std::size_t i) { return i == 0 ? self.x : self.y; }
   friend constexpr bool operator==(const Vec&, const Vec&) = default;
 };
 
 template <class T>
 struct Vec<T, 3> {
   T x, y, z;
-  constexpr T& operator[](std::size_t i) { return i == 0 ? x : (i == 1 ? y : z); }
-  constexpr const T& operator[](std::size_t i) const { return i == 0 ? x : (i == 1 ? y : z); }
+  constexpr auto& operator[](this auto&& self, std::size_t i) { return i == 0 ? self.x : (i == 1 ? self.y : self.z); }
   friend constexpr bool operator==(const Vec&, const Vec&) = default;
 };
 
 template <class T>
 struct Vec<T, 4> {
   T x, y, z, w;
-  constexpr T& operator[](std::size_t i) { return i < 2 ? (i == 0 ? x : y) : (i == 2 ? z : w); }
-  constexpr const T& operator[](std::size_t i) const { return i < 2 ? (i == 0 ? x : y) : (i == 2 ? z : w); }
+  constexpr auto& operator[](this auto&& self, std::size_t i) {
+    return i < 2 ? (i == 0 ? self.x : self.y) : (i == 2 ? self.z : self.w);
+  }
   friend constexpr bool operator==(const Vec&, const Vec&) = default;
 };
 
@@ -36,8 +35,7 @@ struct Vec<T, 4> {
 template <class T, std::size_t Columns, std::size_t Rows>
 struct Mat {
   Vec<T, Rows> columns[Columns];
-  constexpr Vec<T, Rows>& operator[](std::size_t column) { return columns[column]; }
-  constexpr const Vec<T, Rows>& operator[](std::size_t column) const { return columns[column]; }
+  constexpr auto& operator[](this auto&& self, std::size_t column) { return self.columns[column]; }
   friend constexpr bool operator==(const Mat&, const Mat&) = default;
 };
 

@@ -249,7 +249,7 @@ AnySlice pack(const Packing& packing, const PackTuning& tuning) {
   std::vector<Argument> arguments;
   packing.input.append_to(arguments);
   packing.test.append_to(arguments);
-  arguments.insert(arguments.end(), written.begin(), written.end());
+  arguments.append_range(written);
   if (packing.op) packing.op->append_to(arguments);
   AnySlice counts = AnyBuffer::uninitialized(device, Type::u32, 2);
   arguments.emplace_back(counts);

@@ -89,7 +89,8 @@ LookBackTuning tune_look_back(const DeviceInfo& device) {
 }
 
 TileShape tune_totals(const AnySlice& totals) {
-  const DeviceInfo& device = totals.device().info();
+  const Device owner = totals.device();
+  const DeviceInfo& device = owner.info();
   if (device.kind == DeviceKind::host) return cpu_shape(device, 1);
   return shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
 }

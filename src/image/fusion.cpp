@@ -78,7 +78,7 @@ class Planner {
     for (const Site& site : sites) {
       if (root || site.pass == Site::memory) continue;
       std::vector<const Node*>& images = passes_[site.pass].images;
-      if (std::ranges::count(images, node) == 0) images.push_back(node);
+      if (!std::ranges::contains(images, node)) images.push_back(node);
     }
     if (node->kind == Node::region) needs_[node->inputs[0].get()].emplace_back();
     if (!node->is_view()) start_pass({node, root});

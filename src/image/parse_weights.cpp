@@ -137,7 +137,7 @@ Pieces cells_of(std::string_view row, const Line& line) {
   for (const std::string_view field : split(row, ",")) {
     const Pieces inside = words_of(field);
     if (inside.empty()) cells.emplace_back();
-    cells.insert(cells.end(), inside.begin(), inside.end());
+    cells.append_range(inside);
   }
   return cells;
 }

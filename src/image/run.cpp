@@ -32,7 +32,8 @@ Image image_of(const Node* node, const Stored& stored) {
 }
 
 void run_job(const Job& job) {
-  const DeviceInfo& device = job.outputs[0].device().info();
+  const Device owner = job.outputs[0].device();
+  const DeviceInfo& device = owner.info();
   const Pass& pass = job.pass;
   if (!pass.fused) {
     const Filter& filter = *pass.nodes[0]->filter;

@@ -72,7 +72,7 @@ std::string atomic_error(const Module& module, const Node& node) {
 
 std::string collective_error(const Node& node) {
   constexpr std::array ops{Op::add, Op::mul, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor};
-  if (std::ranges::count(ops, node.op) != 0 && traits(node.op).accepts(node.type)) return {};
+  if (std::ranges::contains(ops, node.op) && traits(node.op).accepts(node.type)) return {};
   return fmt::format("a subgroup cannot combine {} by {}", node.type.name(), traits(node.op).name);
 }
 

@@ -31,7 +31,7 @@ Seat find_seat(const Ranks& ranks) {
 std::string choose_device(std::string_view wanted, FunctionRef<std::vector<DeviceInfo>()> found, const Seat& seat) {
   const std::string_view name = wanted.substr(0, wanted.find(','));
   const std::string_view options = wanted.substr(name.size());
-  if (name == "host" && options.find(",threads=") == std::string_view::npos) {
+  if (name == "host" && !options.contains(",threads=")) {
     return fmt::format("{},threads={}", wanted, seat.threads);
   }
   if (!wanted.empty() && name != "vulkan") return std::string(wanted);

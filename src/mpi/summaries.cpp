@@ -31,7 +31,7 @@ std::vector<std::size_t> Summaries::present_before(std::size_t end) const {
 
 AnySlice Summaries::upload(const Device& device, std::span<const std::size_t> ranks) const {
   std::vector<std::byte> elements;
-  for (const std::size_t rank : ranks) elements.insert(elements.end(), element(rank).begin(), element(rank).end());
+  for (const std::size_t rank : ranks) elements.append_range(element(rank));
   AnySlice buffer = AnyBuffer::uninitialized(device, type_, ranks.size());
   buffer.write_bytes(elements);
   return buffer;

@@ -179,7 +179,7 @@ void launch(const KernelSource& kernel, const Grid& grid, std::span<const Argume
 
   plan_launch(kernel, grid, arguments, scratch->plan);
   const LaunchPlan& plan = scratch->plan;
-  const bool is_empty = kernel.module.per_item ? plan.items == 0 : std::ranges::count(plan.groups, 0U) != 0;
+  const bool is_empty = kernel.module.per_item ? plan.items == 0 : std::ranges::contains(plan.groups, 0U);
   if (!is_empty || plan.variant.indirect) Launch(kernel, arguments, *scratch).run();
   spare.push_back(std::move(scratch));
 }

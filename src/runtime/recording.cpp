@@ -79,7 +79,7 @@ void Recording::nest(std::shared_ptr<const Recording> inner) {
   for (const Step& step : inner->steps_)
     append(step.command, std::exchange(owes_barrier, false) || step.after_barrier, step.bytes);
   for (const std::shared_ptr<ReportSlab>& slab : inner->slabs_) {
-    if (std::ranges::count(slabs_, slab) == 0) slabs_.push_back(slab);
+    if (!std::ranges::contains(slabs_, slab)) slabs_.push_back(slab);
   }
   nested_.push_back(std::move(inner));
 }

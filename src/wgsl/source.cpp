@@ -65,7 +65,7 @@ std::string Source::describe(Span span, std::string_view kind, std::string_view 
     if (at < caret && starts_character(*at)) marks += *at == '\t' ? '\t' : ' ';
     if (at >= caret && at < caret + span.size() && starts_character(*at)) marks += at == caret ? '^' : '~';
   }
-  if (marks.find('^') == std::string::npos) marks += '^';
+  if (!marks.contains('^')) marks += '^';
   const std::ptrdiff_t column = std::count_if(start, caret, starts_character) + 1;
   return fmt::format("{}:{}:{}: {}: {}\n{:5} | {}\n      | {}", name_, number, column, kind, message, number, shown,
                      marks);

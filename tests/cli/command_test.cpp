@@ -87,7 +87,7 @@ TEST_F(Command, BlursAPicture) {
   const Outcome outcome = weft("blur in.png -o out.png --sigma 0.8");
   ASSERT_EQ(outcome.status, 0) << outcome.error;
   EXPECT_THAT(samples_of("out.png"), is_rounded(reference::gaussian_blur(input(), {0.8, 0.8}).samples));
-  EXPECT_EQ(outcome.error.find("software driver") != std::string::npos, device.kind == DeviceKind::software);
+  EXPECT_EQ(outcome.error.contains("software driver"), device.kind == DeviceKind::software);
   EXPECT_EQ(outcome.out, "");
 }
 

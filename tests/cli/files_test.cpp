@@ -167,7 +167,7 @@ TEST_F(Files, AreOpenedToGoThroughInStrips) {
     const image::Chain opened = blur(image::open(device, "a.tif"));
     std::vector<uint8_t> found;
     for (image::Strips strips(opened, Type::u8, 10); const auto strip = strips.next();) {
-      std::ranges::copy(strip->image.to_vector<uint8_t>(), std::back_inserter(found));
+      found.append_range(strip->image.to_vector<uint8_t>());
     }
     EXPECT_EQ(found, wanted);
     image::save(opened, "a.tif");

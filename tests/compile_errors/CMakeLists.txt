@@ -2,7 +2,7 @@
 
 set(cases ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
 set(header ${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp)
-set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -w -I${PROJECT_SOURCE_DIR}/include)
+set(compile ${CMAKE_CXX_COMPILER} -std=c++23 -w -I${PROJECT_SOURCE_DIR}/include)
 set(check ${compile} -fsyntax-only -include ${header} ${cases})
 
 file(CONFIGURE OUTPUT ${header} CONTENT "#include <weft/weft.hpp>\n")

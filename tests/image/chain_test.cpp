@@ -103,7 +103,7 @@ Chain logged(const Image& source, std::vector<Range>& log) {
 std::vector<double> samples_in_strips(const Chain& chain, std::size_t length) {
   std::vector<double> samples;
   for (image::Strips strips(chain, Type::f32, length); const auto strip = strips.next();) {
-    std::ranges::copy(samples_of(strip->image), std::back_inserter(samples));
+    samples.append_range(samples_of(strip->image));
   }
   return samples;
 }

@@ -1,5 +1,5 @@
 # A user's project. use_package.sh builds a copy of it against an installed Weft.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 
 find_package(weft 0.1 QUIET COMPONENTS no_such_part)

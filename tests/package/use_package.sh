@@ -12,7 +12,8 @@ mv first prefix
 
 for compiler in "${@:2}"; do
   rm -rf build
-  cmake -S user -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+  cmake -S user -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
+    -DCMAKE_CXX_SCAN_FOR_MODULES=OFF
   cmake --build build
   build/kernels
   if [[ -e prefix/bin/weft ]]; then
@@ -24,5 +25,5 @@ done
 PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name weft.pc)")
 export PKG_CONFIG_PATH
 read -ra flags < <(pkg-config --cflags --libs weft)
-"$2" -std=c++20 user/kernels.cpp -o kernels "${flags[@]}"
+"$2" -std=c++23 user/kernels.cpp -o kernels "${flags[@]}"
 LD_LIBRARY_PATH=$(pkg-config --variable=libdir weft) ./kernels

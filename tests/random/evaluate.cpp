@@ -77,7 +77,7 @@ class Group {
   }
 
   static Threads joined(Threads a, const Threads& b) {
-    a.insert(a.end(), b.begin(), b.end());
+    a.append_range(b);
     return a;
   }
 

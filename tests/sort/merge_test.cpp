@@ -38,7 +38,7 @@ TEST_P(Merge, TakesEqualKeysFromTheFirstSliceFirst) {
   for (const auto [first, second] : sizes) {
     for (const Spread spread : {Spread::uniform, Spread::sorted, Spread::few}) {
       Indices keys = descending_keys(spread, first);
-      std::ranges::copy(descending_keys(spread, second), std::back_inserter(keys));
+      keys.append_range(descending_keys(spread, second));
       const Buffer given(device, keys);
       const Buffer indices(device, counting(keys.size()));
       const Guarded<std::uint32_t> merged(device, Indices(keys.size()), 4);

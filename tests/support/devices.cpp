@@ -40,7 +40,7 @@ testing::AssertionResult throws(const std::function<void()>& action, const std::
     action();
   } catch (const Expected& error) {
     for (const std::string& piece : pieces) {
-      if (std::string_view(error.what()).find(piece) != std::string_view::npos) continue;
+      if (std::string_view(error.what()).contains(piece)) continue;
       return testing::AssertionFailure() << "no \"" << piece << "\" in: " << error.what();
     }
     return testing::AssertionSuccess() << error.what();

@@ -16,10 +16,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
       if (!value.has_default) options.overrides[value.name] = 4;
     }
     const weft::wgsl::Compiled compiled = weft::wgsl::compile(source, options);
-    if (source.find("subgroupBarrier") == source.npos) validate(compiled.module, weft::ir::Form::source);
+    if (!source.contains("subgroupBarrier")) validate(compiled.module, weft::ir::Form::source);
   } catch (const weft::CompileError& error) {
     // The IR's messages have no such word, and the checker should have spoken first.
-    if (std::string_view(error.what()).find(": error: ") == source.npos) throw;
+    if (!std::string_view(error.what()).contains(": error: ")) throw;
   }
   return 0;
 }

@@ -102,7 +102,7 @@ Val<bool> operator||(Left<true> left, const X& right) {
 #define WEFT_ASSIGNING_OPERATOR(symbol, result)   \
   WEFT_OPERATOR(symbol, result)                   \
   template <Assignable A, Arithmetic B>           \
-  void operator symbol##=(A&& a, const B& b) {    \
+  void operator symbol## = (A && a, const B& b) { \
     assign_back(static_cast<A&&>(a), a symbol b); \
   }
 

@@ -89,7 +89,7 @@ void Order::launch_comparing(std::string_view name, std::initializer_list<std::u
   all.reserve(arguments.size() + 3);
   all.insert(all.end(), {flip_, mask_});
   function_.append_to(all);
-  all.insert(all.end(), arguments.begin(), arguments.end());
+  all.append_range(arguments);
   kernel.launch(grid, all);
 }
 

@@ -1,14 +1,13 @@
 find_package(TBB REQUIRED)
 
 # Only LLVM's headers are used here: its library is opened at run time, from the place where it is found now.
-find_program(WEFT_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-18 llvm-config-17 llvm-config-16 llvm-config
-             REQUIRED DOC "The llvm-config of LLVM 16 or newer")
+find_program(WEFT_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED DOC "The llvm-config of LLVM 22 or newer")
 execute_process(COMMAND ${WEFT_LLVM_CONFIG} --version --includedir --link-shared --libfiles
                 OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 string(REPLACE "\n" ";" llvm "${llvm}")
 list(POP_FRONT llvm llvm_version llvm_headers llvm_library)
-if(llvm_version VERSION_LESS 16)
-  message(FATAL_ERROR "The host device needs LLVM 16 or newer, and ${WEFT_LLVM_CONFIG} is ${llvm_version}. "
+if(llvm_version VERSION_LESS 22)
+  message(FATAL_ERROR "The host device needs LLVM 22 or newer, and ${WEFT_LLVM_CONFIG} is ${llvm_version}. "
                       "Set WEFT_LLVM_CONFIG, or WEFT_HOST=OFF.")
 endif()
 file(REAL_PATH ${llvm_library} llvm_library)

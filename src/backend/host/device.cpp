@@ -109,7 +109,7 @@ class HostDevice : public runtime::Backend {
   void dispatch_indirect(const runtime::Executable& executable, Location groups,
                          std::span<const std::byte> arguments) override {
     const runtime::Groups& counts = *std::bit_cast<const runtime::Groups*>(groups.address());
-    if (std::ranges::count(counts, 0U) == 0) dispatch(executable, counts, arguments);
+    if (!std::ranges::contains(counts, 0U)) dispatch(executable, counts, arguments);
   }
   std::string take_fault() override { return std::exchange(fault_, {}); }
 

@@ -15,16 +15,11 @@ namespace weft::host {
 namespace {
 
 /// Ours is the vectoriser, so LLVM only has to tidy up and choose instructions.
-constexpr const char* passes = LLVM_VERSION_MAJOR >= 18
-                                   ? "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
-                                     "loop-mssa(loop-rotate,licm),simplifycfg)"
-                                   : "function(sroa,early-cse<memssa>,simplifycfg,instcombine,"
-                                     "loop-mssa(loop-rotate,licm),simplifycfg)";
+constexpr const char* passes =
+    "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
+    "simplifycfg)";
 /// Observed kernels spend their time in the observer.
 constexpr const char* quick_passes = "function(sroa,early-cse,simplifycfg)";
-
-/// Older linkers may put a kernel's constants out of a 32-bit offset's reach.
-constexpr LLVMCodeModel code_model = LLVM_VERSION_MAJOR >= 19 ? LLVMCodeModelSmall : LLVMCodeModelLarge;
 
 std::string take(char* message) {
   const Owned<char> owner(message, WEFT_LLVM(DisposeMessage));
@@ -61,7 +56,7 @@ Owned<LLVMOpaqueTargetMachine> machine_for(const Plan& plan) {
   const Cpu cpu = cpu_for(plan.isa);
   return {WEFT_LLVM(CreateTargetMachine)(target, LLVM_HOST_TRIPLE, cpu.name.c_str(), cpu.features.c_str(),
                                          plan.observed ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess, LLVMRelocPIC,
-                                         code_model),
+                                         LLVMCodeModelSmall),
           WEFT_LLVM(DisposeTargetMachine)};
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 /// Gives the head of the chain.
 VkPhysicalDeviceFeatures2& link(DeviceFeatures& features, const void* rest) {
-  const auto has = [&](std::string_view name) { return std::ranges::count(features.extensions, name) != 0; };
+  const auto has = [&](std::string_view name) { return std::ranges::contains(features.extensions, name); };
   VkPhysicalDeviceFeatures2& head = features.core;
   head.pNext = const_cast<void*>(rest);
   chain(head, features.v11);

@@ -19,7 +19,7 @@ Weights load_weights(const std::filesystem::path& file) {
     if (converted == nullptr) fail(file, "is not valid UTF-16");
     text = {converted, size};
   }
-  if (text.find('\0') != text.npos) fail(file, "is not plain text; save it as UTF-8");
+  if (text.contains('\0')) fail(file, "is not plain text; save it as UTF-8");
   try {
     return Weights::parse_file(text);
   } catch (const InvalidArgument& error) {

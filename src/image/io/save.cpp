@@ -38,7 +38,7 @@ const Format* find_format(const std::filesystem::path& file) {
   std::string extension = file.extension().string();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const Format& format : formats) {
-    if (std::ranges::count(format.extensions, extension) != 0) return &format;
+    if (std::ranges::contains(format.extensions, extension)) return &format;
   }
   return nullptr;
 }

@@ -19,8 +19,8 @@ std::span<const float> passed_weights(const Axis& axis) {
 
 std::vector<float> passed_weights(const Filter& filter) {
   std::vector<float> numbers = filter.weights;
-  std::ranges::copy(passed_weights(filter.x), std::back_inserter(numbers));
-  if (!has_equal_axes(filter)) std::ranges::copy(passed_weights(filter.y), std::back_inserter(numbers));
+  numbers.append_range(passed_weights(filter.x));
+  if (!has_equal_axes(filter)) numbers.append_range(passed_weights(filter.y));
   return numbers;
 }
 

@@ -86,7 +86,7 @@ class RunFinder {
       // Writes from before the reads began may move down to this one.
       const std::vector<PlacedAccess>& earlier = runs_[same->run].accesses;
       if (earlier.back().id > run.accesses[0].id) continue;
-      entry.written_since.insert(entry.written_since.end(), earlier.begin(), earlier.end());
+      entry.written_since.append_range(earlier);
     }
 
     const Node& memory = module_[alone.origin.memory];

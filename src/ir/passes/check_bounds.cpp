@@ -82,7 +82,7 @@ class CheckBounds : public Rewriter {
 
     const Expr in_range = is_below(operand(node, 0), operand(node, 1));
     const Expr passes = in_range | ~operand(node, 3);
-    if (node.bounds != Bounds::fault || passes.constant() == 1 || std::ranges::count(made_, passes.id) != 0)
+    if (node.bounds != Bounds::fault || passes.constant() == 1 || std::ranges::contains(made_, passes.id))
       return in_range;
     made_.push_back(passes);
     note(node, passes);

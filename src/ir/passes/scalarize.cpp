@@ -216,7 +216,7 @@ class Scalarize : public Rewriter {
       } else if (in[id].code == Code::constant) {
         append_zeros(in[id].type, scalars);
       } else {
-        scalars.insert(scalars.end(), aggregates_.at(id).begin(), aggregates_.at(id).end());
+        scalars.append_range(aggregates_.at(id));
       }
     }
     return scalars;

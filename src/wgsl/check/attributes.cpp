@@ -45,9 +45,7 @@ void Checker::directives() {
   attributes(module_.diagnostics, "diagnostic ", "a module");
 }
 
-bool Checker::is_enabled(std::string_view extension) const {
-  return std::ranges::find(module_.enabled, extension) != module_.enabled.end();
-}
+bool Checker::is_enabled(std::string_view extension) const { return std::ranges::contains(module_.enabled, extension); }
 
 void Checker::attributes(const Attributes& list, std::string_view allowed, std::string_view place) {
   for (const Attribute& attribute : list) {
@@ -77,7 +75,7 @@ void Checker::apply_filters(const Attributes& list) {
     if (seen.emplace(rule, level).first->second != level) source_.fail(rule, "'{}' is given two severities", rule);
     if (rule == "subgroup_uniformity") {
       subgroup_severity_ = static_cast<Severity>(severity - severities.begin());
-    } else if (rule != "derivative_uniformity" && rule.find('.') == Span::npos) {
+    } else if (rule != "derivative_uniformity" && !rule.contains('.')) {
       source_.report(Severity::warning, rule, fmt::format("the rule '{}' is unknown", rule));
     }
   }
@@ -122,7 +120,7 @@ void Checker::entry_input(const Symbol& input, std::vector<Span>& seen) {
   if (input.type != &wanted) {
     source_.fail(input.declared_type->span, "{} is {}, not {}", word, wanted.name(), input.type->name());
   }
-  if (std::ranges::count(seen, word) != 0) source_.fail(word, "{} is an input twice", word);
+  if (std::ranges::contains(seen, word)) source_.fail(word, "{} is an input twice", word);
   seen.push_back(word);
 }
 

@@ -20,7 +20,7 @@ Spelling spelling_of(std::string_view text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
   if (is_hex) text.remove_prefix(2);
   const bool has_exponent = text.find_first_of(is_hex ? "pP" : "eE") != Span::npos;
-  const bool is_real = has_exponent || text.find('.') != Span::npos;
+  const bool is_real = has_exponent || text.contains('.');
   constexpr std::array<std::pair<std::string_view, Type::Kind>, 7> suffixes{{{"li", Type::i64},
                                                                              {"lu", Type::u64},
                                                                              {"lf", Type::f64},

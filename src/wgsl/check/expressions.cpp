@@ -181,7 +181,7 @@ void Checker::member(Expression& node) {
 
 void Checker::swizzle(Expression& node, const Type& vector) {
   const Span word = node.word;
-  const std::string_view letters = std::string_view("rgba").find(word[0]) != Span::npos ? "rgba" : "xyzw";
+  const std::string_view letters = std::string_view("rgba").contains(word[0]) ? "rgba" : "xyzw";
   for (std::size_t i = 0; i < word.size(); ++i) {
     const std::size_t part = letters.find(word[i]);
     if (i == 4 || part >= vector.count) source_.fail(word, "'{}' is not a swizzle of {}", word, vector.name());

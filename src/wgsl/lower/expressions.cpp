@@ -44,11 +44,11 @@ Scalars Lowering::value(const Expression& node) {
 Scalars Lowering::constant(const Expression& node) {
   Scalars result;
   result.reserve(node.value.size());
-  const auto append = [&](const auto& self, const Type& type) -> void {
+  const auto append = [&](this const auto& self, const Type& type) -> void {
     if (type.is_scalar()) result.push_back(b_.constant(in_ir(type.kind), node.value[result.size()]));
-    for (std::uint32_t i = 0; i < type.parts(); ++i) self(self, type.part(i));
+    for (std::uint32_t i = 0; i < type.parts(); ++i) self(type.part(i));
   };
-  append(append, *node.type);
+  append(*node.type);
   return result;
 }
 

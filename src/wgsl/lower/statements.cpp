@@ -93,7 +93,7 @@ void Lowering::switch_statement(const Statement& node) {
   Expr matched = b_.truth(false);
   const Statement* fallback = nullptr;
   for (const Statement* clause : node.list) {
-    if (std::ranges::count(clause->selectors, nullptr) != 0) {
+    if (std::ranges::contains(clause->selectors, nullptr)) {
       fallback = clause;
       continue;
     }

@@ -12,7 +12,7 @@ namespace {
 void relax_floats(ir::Module& module) {
   constexpr std::array relaxed{Op::mul, Op::div, Op::fma, Op::sin, Op::cos, Op::exp, Op::log, Op::log2};
   for (ir::Node& node : module.nodes) {
-    if (node.code == ir::Code::compute && node.type.is_float() && std::ranges::count(relaxed, node.op) != 0)
+    if (node.code == ir::Code::compute && node.type.is_float() && std::ranges::contains(relaxed, node.op))
       node.value = 1;
   }
 }

@@ -173,8 +173,8 @@ std::string describe_signatures(const Operation& operation) {
     for (const Slot slot : signature.parameters) text.append(text.ends_with('(') ? "" : ", ").append(describe(slot));
     text += ')';
   }
-  const bool has_any = text.find('T') != std::string::npos;
-  if (!has_any && text.find('S') == std::string::npos) return text;
+  const bool has_any = text.contains('T');
+  if (!has_any && !text.contains('S')) return text;
   std::string kinds;
   for (const Type::Kind kind : {Type::boolean, Type::i32, Type::u32, Type::f32, Type::f16}) {
     if ((operation.domain & domain_of(kind)) != 0) kinds.append(kinds.empty() ? "" : " or ").append(name_of(kind));

@@ -14,7 +14,7 @@ bool is_comparison(const Token& token) {
 
 bool is_binary_operator(const Token& token) {
   const Span text = token.text;
-  const bool is_single = text.size() == 1 && std::string_view("+-*/%&|^").find(text[0]) != Span::npos;
+  const bool is_single = text.size() == 1 && std::string_view("+-*/%&|^").contains(text[0]);
   return is_single || is_comparison(token) || text == "<<" || text == ">>" || text == "&&" || text == "||";
 }
 

@@ -156,7 +156,7 @@ class Lexer {
 
   std::size_t punctuation_bytes() const {
     const char c = at(0);
-    const auto is_one_of = [&](std::string_view set) { return set.find(c) != Span::npos; };
+    const auto is_one_of = [&](std::string_view set) { return set.contains(c); };
     if (is_one_of("()[]{},;:.@~")) return 1;
     if (!is_one_of("+-*/%&|^<>=!")) fail_on_character(static_cast<char32_t>(c), 1);
     if (at(1) == c && is_one_of("<>")) return at(2) == '=' ? 3 : 2;

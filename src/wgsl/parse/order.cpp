@@ -10,7 +10,7 @@ bool belongs_to_graphics(std::string_view name) {
   constexpr std::array prefixes{"texture_", "dpdx", "dpdy", "fwidth", "rayQuery"};
   constexpr std::array names{"sampler", "sampler_comparison", "binding_array", "acceleration_structure", "ray_query"};
   const bool is_texture_function = name.starts_with("texture") && name.size() > 7 && name[7] >= 'A' && name[7] <= 'Z';
-  return is_texture_function || std::ranges::count(names, name) != 0 ||
+  return is_texture_function || std::ranges::contains(names, name) ||
          std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 

@@ -1,5 +1,5 @@
 # A project with Weft as a part, which must be left as it was.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(parent LANGUAGES CXX)
 
 function(list_settings result)

@@ -23,12 +23,6 @@ Ref constant_vector(std::size_t length, const Lane& lane) {
   return WEFT_LLVM(ConstVector)(lanes.data(), count_of(lanes));
 }
 
-/// The masked intrinsics took their alignment as an argument until LLVM 22.
-std::vector<Ref> with_alignment(std::vector<Ref> arguments, Ref alignment, std::ptrdiff_t position) {
-  if constexpr (LLVM_VERSION_MAJOR < 22) arguments.insert(arguments.begin() + position, alignment);
-  return arguments;
-}
-
 void add_attribute(LLVMContextRef context, Ref function, LLVMAttributeIndex where, std::string_view name) {
   const unsigned kind = WEFT_LLVM(GetEnumAttributeKindForName)(name.data(), name.size());
   WEFT_LLVM(AddAttributeAtIndex)(function, where, WEFT_LLVM(CreateEnumAttribute)(context, kind, 0));
@@ -208,8 +202,8 @@ Ref Emitter::store(Ref value, Ref address, std::size_t alignment) {
 
 Ref Emitter::masked_load(LLVMTypeRef type, Ref where, Ref mask) {
   if (!is_vector(where) && is_full(mask)) return load(type, where);
-  return intrinsic(is_vector(where) ? "masked.gather" : "masked.load",
-                   with_alignment({where, mask, zero(type)}, u32(1), 1), {type, type_of(where)});
+  return intrinsic(is_vector(where) ? "masked.gather" : "masked.load", {where, mask, zero(type)},
+                   {type, type_of(where)});
 }
 
 void Emitter::masked_store(Ref value, Ref where, Ref mask) {
@@ -217,7 +211,7 @@ void Emitter::masked_store(Ref value, Ref where, Ref mask) {
     store(value, where);
     return;
   }
-  intrinsic(is_vector(where) ? "masked.scatter" : "masked.store", with_alignment({value, where, mask}, u32(1), 2),
+  intrinsic(is_vector(where) ? "masked.scatter" : "masked.store", {value, where, mask},
             {type_of(value), type_of(where)});
 }
 

@@ -7,8 +7,8 @@ namespace {
 
 void append(Words& section, spv::Op op, const Words& first, const Words& rest = {}) {
   section.push_back(static_cast<Word>(1 + first.size() + rest.size()) << spv::WordCountShift | op);
-  section.insert(section.end(), first.begin(), first.end());
-  section.insert(section.end(), rest.begin(), rest.end());
+  section.append_range(first);
+  section.append_range(rest);
 }
 
 Words text(std::string_view characters) {
@@ -112,7 +112,7 @@ Words Writer::finish(spv::MemoryModel model) {
 
   constexpr Word version_1_5 = 0x00010500;
   Words module{spv::MagicNumber, version_1_5, 0, next_id_, 0};
-  const auto add = [&](const Words& section) { module.insert(module.end(), section.begin(), section.end()); };
+  const auto add = [&](const Words& section) { module.append_range(section); };
   for (const spv::Capability capability : capabilities_) append(module, spv::OpCapability, {capability});
   for (const std::string_view extension : extensions_) append(module, spv::OpExtension, text(extension));
   append(module, spv::OpExtInstImport, {glsl_}, text("GLSL.std.450"));
