@@ -19,6 +19,7 @@ struct DeviceFeatures {
   VkPhysicalDeviceVulkan12Features v12 = {};
   VkPhysicalDeviceSubgroupSizeControlFeatures size_control = {};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float = {};
+  VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_flow = {};
   std::vector<const char*> extensions;
 };
 

@@ -88,6 +88,18 @@ TEST_P(Collectives, SubgroupsCombineOnlyTheirActiveThreads) {
             }));
 }
 
+TEST_P(Collectives, ASubgroupComesTogetherAgainWhereItsGroupDoesNot) {
+  const auto results = in_groups<U32>(device, 1, 128, 128, [](Thread t, Global<U32> out) {
+    if_(t.subgroup_id() % 2 == 0, [&] {
+      Var<U32> x = sample(t.thread_id());
+      while_([&] { return x >= 7; }, [&] { x -= 7; });
+      out[t.thread_id()] = subgroup_shuffle(x, t.subgroup_threads() - 1 - t.subgroup_thread_id());
+    });
+  });
+  const U32 lanes = device.info().subgroup_size;
+  EXPECT_EQ(results, tabulate<U32>(128, [&](U32 i) { return i / lanes % 2 == 0 ? sample(i ^ (lanes - 1)) % 7 : 0; }));
+}
+
 TEST_P(Collectives, TheFirstThreadsFloatSumIsBroadcast) {
   const auto results = in_groups<float>(device, 1, 8, 8, [](Thread t, Global<float> out) {
     const Shared<float> tile(t.threads());

@@ -16,6 +16,7 @@ VkPhysicalDeviceFeatures2& link(DeviceFeatures& features, const void* rest) {
   chain(head, features.v12);
   if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(head, features.size_control);
   if (has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(head, features.atomic_float);
+  if (has(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) chain(head, features.uniform_flow);
   return head;
 }
 
@@ -56,6 +57,7 @@ DeviceFeatures::DeviceFeatures() {
   v12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
   size_control.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES;
   atomic_float.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT;
+  uniform_flow.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR;
 }
 
 void DeviceFeatures::apply_to(VkDeviceCreateInfo& info) {
@@ -84,11 +86,14 @@ DeviceFeatures features_to_enable(const Snapshot& snapshot) {
   on.v12.shaderFloat16 = features.f16_conversions;
   on.v12.vulkanMemoryModel = on.v12.vulkanMemoryModelDeviceScope = snapshot.spirv.memory_model;
   on.atomic_float.shaderBufferFloat32AtomicAdd = features.float_atomic_add;
+  on.uniform_flow.shaderSubgroupUniformControlFlow = snapshot.spirv.subgroups_reconverge;
   on.size_control.subgroupSizeControl = snapshot.can_fix_subgroup_size;
   on.size_control.computeFullSubgroups = snapshot.can_require_full_subgroups;
   if (snapshot.can_fix_subgroup_size || snapshot.can_require_full_subgroups)
     on.extensions.push_back(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
   if (features.float_atomic_add) on.extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+  if (snapshot.spirv.subgroups_reconverge)
+    on.extensions.push_back(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME);
   if (snapshot.is_portability_subset) on.extensions.push_back(portability_subset_extension);
   return on;
 }
@@ -102,6 +107,7 @@ DeviceFeatures enabled_features(const VkDeviceCreateInfo& info) {
   read_whole(on.v12);
   read_whole(on.size_control);
   read_whole(on.atomic_float);
+  read_whole(on.uniform_flow);
   read_older_and_newer_forms(info, on);
   return on;
 }

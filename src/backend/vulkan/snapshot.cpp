@@ -115,6 +115,7 @@ void read_features(const Report& report, Snapshot& snapshot) {
   snapshot.spirv = {.memory_model = all(has.v12.vulkanMemoryModel, has.v12.vulkanMemoryModelDeviceScope),
                     .preserve_special_f32 = all(report.v12.shaderSignedZeroInfNanPreserveFloat32),
                     .preserve_special_f64 = all(report.v12.shaderSignedZeroInfNanPreserveFloat64),
+                    .subgroups_reconverge = all(has.uniform_flow.shaderSubgroupUniformControlFlow),
                     .reduces_under_branches = report.v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY};
   snapshot.is_portability_subset = report.extensions.contains(portability_subset_extension);
   if (!all(has.v12.bufferDeviceAddress)) snapshot.info.problem = "it lacks bufferDeviceAddress";

@@ -14,6 +14,8 @@ struct SpirvFeatures {
   bool memory_model = false;
   bool preserve_special_f32 = false;  ///< Signed zeros, infinities and NaNs.
   bool preserve_special_f64 = false;
+  /// Core Vulkan brings threads together again after a branch only if their whole group came to it together.
+  bool subgroups_reconverge = false;
   /// NVIDIA's 580 driver gives its integer reduce instruction the wrong predicate when it stands under a branch.
   bool reduces_under_branches = false;
 };

@@ -22,7 +22,7 @@ unsigned narrowest_bits(const ir::Module& module, Id id, int depth = 3) {
   const auto fitting = [](std::uint64_t bits) {
     return static_cast<unsigned>(std::bit_ceil(std::max<std::uint64_t>(bits, 8)));
   };
-  if (node.code == Code::constant) return fitting(std::bit_width(node.value));
+  if (node.code == Code::constant) return fitting(static_cast<unsigned>(std::bit_width(node.value)));
   if (node.code == Code::read) return 8 * node.access.size;
   if (node.code != Code::compute || depth == 0) return node.type.bits();
   switch (node.op) {

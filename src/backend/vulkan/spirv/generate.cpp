@@ -31,6 +31,10 @@ class Generator {
  private:
   void set_modes(const SpirvFeatures& features) {
     w_.execution_mode(spv::ExecutionModeLocalSize, {module_.layout.threads, 1, 1});
+    if (features.subgroups_reconverge && module_.layout.subgroup_size != 0) {
+      w_.require_extension("SPV_KHR_subgroup_uniform_control_flow");
+      w_.execution_mode(spv::ExecutionModeSubgroupUniformControlFlowKHR, {});
+    }
     const auto uses = [&](const auto& matches) { return ir::contains(module_, ir::root_block, matches); };
     for (const Type type : {Type::f32, Type::f64}) {
       const bool can = type == Type::f32 ? features.preserve_special_f32 : features.preserve_special_f64;
