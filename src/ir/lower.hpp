@@ -22,9 +22,12 @@ struct DriverFaults {
   bool rounding = false;        ///< Of floats to whole numbers.
   /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
   bool fences = false;
-  bool half_round_trip = false;  ///< It drops a conversion to f16 and back, and so the rounding.
+  bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
+  /// It reads an address that is the same for all threads even if none of them is active.
+  bool uniform_reads = false;
 
-  bool any() const { return broadcast || sign_extension || zero_factors || rounding || fences || half_round_trip; }
+  bool any() const { return *this != DriverFaults(); }
+  bool operator==(const DriverFaults&) const = default;
 };
 
 /// What a back end can translate, and what it wants done for it.

@@ -116,6 +116,7 @@ void read_features(const Report& report, Snapshot& snapshot) {
                     .preserve_special_f32 = all(report.v12.shaderSignedZeroInfNanPreserveFloat32),
                     .preserve_special_f64 = all(report.v12.shaderSignedZeroInfNanPreserveFloat64),
                     .subgroups_reconverge = all(has.uniform_flow.shaderSubgroupUniformControlFlow),
+                    .lockstep_subgroups = snapshot.is_new_lavapipe,
                     .reduces_under_branches = report.v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY};
   snapshot.is_portability_subset = report.extensions.contains(portability_subset_extension);
   if (!all(has.v12.bufferDeviceAddress)) snapshot.info.problem = "it lacks bufferDeviceAddress";
@@ -168,8 +169,10 @@ Snapshot take_snapshot(const Instance& instance, VkPhysicalDevice physical, std:
           .add_text(info.driver)
           .finish();
   // Old lavapipes give their version as 1.
-  snapshot.is_old_lavapipe =
-      report.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && VK_API_VERSION_MAJOR(basic.driverVersion) < 25;
+  if (report.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
+    snapshot.is_old_lavapipe = VK_API_VERSION_MAJOR(basic.driverVersion) < 25;
+    snapshot.is_new_lavapipe = !snapshot.is_old_lavapipe;
+  }
   read_limits(report, snapshot);
   read_subgroups(report, snapshot);
   read_features(report, snapshot);
@@ -212,8 +215,9 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      .zero_factors = snapshot.is_old_lavapipe,
                      .rounding = snapshot.is_old_lavapipe && info.max_subgroup_size == 16,
                      .fences = snapshot.is_old_lavapipe,
-                     // NVIDIA's does, and Vulkan lets any driver keep more precision than was asked for.
-                     .half_round_trip = info.features.f16_conversions}};
+                     // Vulkan lets any driver keep more precision than was asked for.
+                     .round_trips = true,
+                     .uniform_reads = snapshot.is_new_lavapipe}};
 }
 
 }  // namespace weft::vulkan

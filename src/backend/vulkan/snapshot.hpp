@@ -16,6 +16,8 @@ struct SpirvFeatures {
   bool preserve_special_f64 = false;
   /// Core Vulkan brings threads together again after a branch only if their whole group came to it together.
   bool subgroups_reconverge = false;
+  /// A subgroup's threads need not wait for each other. Lavapipe would make them wait for the whole group.
+  bool lockstep_subgroups = false;
   /// NVIDIA's 580 driver gives its integer reduce instruction the wrong predicate when it stands under a branch.
   bool reduces_under_branches = false;
 };
@@ -28,6 +30,7 @@ struct Snapshot {
   bool can_require_full_subgroups = false;
   bool is_portability_subset = false;
   bool is_old_lavapipe = false;  ///< From before Mesa 25.
+  bool is_new_lavapipe = false;
   std::uint32_t queue_family = 0;
   double nanoseconds_per_tick = 0;  ///< 0 without timestamps.
   VkPhysicalDeviceMemoryProperties memory = {};

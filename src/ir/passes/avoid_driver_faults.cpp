@@ -32,10 +32,20 @@ Expr extend_sign_by_arithmetic(Expr x, Type type) {
   return convert(bits_of(x) ^ sign, type) - sign;
 }
 
-/// The same number, but the driver cannot work out its value. It does not know that there is always a group.
-Expr disguised(Expr x) {
-  const Expr zero = select(equal(x.builder->builtin(Builtin::groups), 0), like(bits_of(x), 1), 0);
-  return bitcast(bits_of(x) ^ zero, x.type());
+/// False, but the driver does not know that there is always a group.
+Expr never(Builder& b) { return equal(b.builtin(Builtin::groups), 0); }
+
+/// The same number, but the driver cannot work out its value.
+Expr disguised(Expr x) { return bitcast(bits_of(x) ^ select(never(*x.builder), like(bits_of(x), 1), 0), x.type()); }
+
+/// The same index, but for all that the driver knows each thread has another.
+Expr seemingly_varying(Expr index) {
+  Builder& b = *index.builder;
+  return index ^ convert(select(never(b), b.builtin(Builtin::thread_index), 0), index.type());
+}
+
+bool narrows_float(const Node& node, Type from) {
+  return node.op == Op::pack_f16 || (node.op == Op::convert && from == Type::f64 && node.type == Type::f32);
 }
 
 }  // namespace
@@ -44,6 +54,8 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
     if (faults.fences) node.order = MemoryOrder::relaxed;
+    if (faults.uniform_reads && node.code == Code::read)
+      node.operands[index_operand] = seemingly_varying(b[node.operands[index_operand]]);
     if (node.code != Code::compute) return b.add(std::move(node));
     if (faults.zero_factors && !module.fast_math && node.value == 0 && node.type.is_float() &&
         (node.op == Op::mul || node.op == Op::div || node.op == Op::fma)) {
@@ -51,8 +63,8 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
         if (!b[operand].constant()) operand = disguised(b[operand]);
       }
     }
-    if (faults.half_round_trip && node.op == Op::pack_f16) return disguised(b.add(std::move(node)));
     const Expr x = b[node.operands[0]];
+    if (faults.round_trips && narrows_float(node, x.type())) return disguised(b.add(std::move(node)));
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);
     const bool extends_sign =
         node.op == Op::convert && x.type() == Type::i32 && node.type.is_integer() && node.type.size() == 8;

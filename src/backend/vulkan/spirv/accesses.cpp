@@ -35,7 +35,7 @@ spv::Op atomic_instruction(AtomicOp op, Type type) {
 
 Accesses::Accesses(Writer& writer, const ir::Module& module, const SpirvFeatures& features,
                    std::function<Word(ir::Id)> id_of)
-    : w_(writer), module_(module), id_of_(std::move(id_of)) {
+    : w_(writer), module_(module), id_of_(std::move(id_of)), lockstep_subgroups_(features.lockstep_subgroups) {
   std::map<std::uint64_t, std::set<Code>> uses;  // By the tag of a parameter's buffer.
   bool has_barrier = false;
   bool has_order = false;
@@ -177,7 +177,12 @@ Word Accesses::update(const Node& node, const Words& operands, Word address) {
 
 void Accesses::barrier(Scope scope) {
   const Word threads = w_.u32(scope == Scope::group ? spv::ScopeWorkgroup : spv::ScopeSubgroup);
-  w_.statement(spv::OpControlBarrier, {threads, threads, w_.u32(semantics(true, true))});
+  const Word order = w_.u32(semantics(true, true));
+  if (scope == Scope::subgroup && lockstep_subgroups_) {
+    w_.statement(spv::OpMemoryBarrier, {threads, order});
+  } else {
+    w_.statement(spv::OpControlBarrier, {threads, threads, order});
+  }
 }
 
 }  // namespace weft::vulkan::spirv

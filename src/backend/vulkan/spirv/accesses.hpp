@@ -32,6 +32,7 @@ class Accesses {
   std::function<Word(ir::Id)> id_of_;
   std::set<ir::Id> wide_arrays_;        // Declared as vectors of four words.
   std::set<std::uint64_t> exchanging_;  // Tags of the buffers through which threads may pass data without atomics.
+  bool lockstep_subgroups_;
   bool vulkan_model_ = false;
 };
 
