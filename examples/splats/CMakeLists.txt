@@ -13,7 +13,7 @@ foreach(shader sprite.vert sprite.frag)
   add_custom_command(OUTPUT ${shader}.inc DEPENDS ${shader} VERBATIM
                      COMMAND ${WEFT_GLSLANG} --quiet -V -x -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/${shader})
 endforeach()
-weft_example(splats main.cpp renderer.cpp sprite.vert.inc sprite.frag.inc)
+weft_job(splats main.cpp renderer.cpp sprite.vert.inc sprite.frag.inc)
 target_include_directories(example-splats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(example-splats PRIVATE example-gpu)
 weft_test_on(lavapipe8 example-splats example-splats)
