@@ -51,6 +51,7 @@ std::optional<int> parse(int argc, char** argv, Options& options) {
   app.add_flag("--list", options.list, "Print the rows' names");
   app.add_flag("--no-peers", options.no_peers, "Time only Weft");
   app.add_flag("--quick", options.quick, "Warm up and sample for a tenth as long, to survey many rows");
+  app.add_flag("--profile", options.profile, "Also print the time of each of a row's kernels");
   app.add_flag("--smoke-test", options.smoke_test,
                "Check the rows at a small size, on any device, a CPU Vulkan driver too. The times mean nothing");
   try {

@@ -24,6 +24,7 @@ struct Options {
   bool list = false;
   bool no_peers = false;
   bool quick = false;
+  bool profile = false;
   bool smoke_test = false;
 };
 

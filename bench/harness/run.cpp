@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/bench.hpp"
+#include "weft/profiler.hpp"
 
 namespace weft::bench {
 namespace {
@@ -109,6 +110,14 @@ double time_and_check(Side& side, const std::vector<AnyArray>& arrays, const Wor
   return time;
 }
 
+void print_profile(const Device& device, const Work& work) {
+  // Checking the result has left the device idle.
+  rough_time({Timing::back_to_back, work.call, [&] { device.wait(); }});
+  const Profiler profiler(device);
+  work.call();
+  fmt::print("{}", profiler.summary());
+}
+
 }  // namespace
 
 Run::Run(Bench& bench, const Row& row, std::size_t size)
@@ -145,6 +154,7 @@ void Run::measure(const Work& work) {
   WeftSide side(device, arrays_);
   write_inputs(side, arrays_);
   result.time = time_and_check(side, arrays_, work, row_.timing, bench_.options);
+  if (bench_.options.profile) print_profile(device, work);
   checking_peer = true;
   measure_peers(work);
 }

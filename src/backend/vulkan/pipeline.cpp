@@ -75,7 +75,10 @@ Pipeline::Pipeline(const LogicalDevice& device, VkPipelineLayout layout, const i
       create_driver_cache(device, stored ? *stored : std::span<const std::byte>(), action);
   check(device.vk.CreateComputePipelines(device.handle, driver_cache.handle, 1, &info, nullptr, &pipeline_.handle),
         action);
-  if (!stored) cache.store(key, contents_of(device, driver_cache.handle, action));
+  if (stored) return;
+  const std::vector<std::byte> compiled = contents_of(device, driver_cache.handle, action);
+  runtime::dump(module, "driver", compiled);
+  cache.store(key, compiled);
 }
 
 }  // namespace weft::vulkan
