@@ -21,6 +21,10 @@ if(NOT WEFT_HOST)
   list(FILTER pages EXCLUDE REGEX /devices.md$)
 endif()
 
+if(NOT WEFT_IMAGE_IO)
+  list(FILTER pages EXCLUDE REGEX /images.md$)
+endif()
+
 if(NOT WEFT_VULKAN)
   list(FILTER pages EXCLUDE REGEX /vulkan.md$)
 endif()
