@@ -69,6 +69,7 @@ class Trials {
       PassTuning& pass = add("8 copies, ranks first", all_, spread).pass;
       pass.counter_copies = 8;
       pass.counts_first = false;
+      add("long runs only", all_, spread).pass.runs_in_32 = 8;
     }
   }
 
@@ -88,21 +89,18 @@ class Trials {
   void add_passes() {
     for (const std::uint32_t groups : {2112U, 65535U})
       add(fmt::format("{} groups", groups), all_).pass.max_groups = groups;
-    add("unchecked", all_).pass.ranking = Ranking::atomics_unchecked;
-    const std::vector<GroupShape> narrow{{256, 32}, {256, 24}, {256, 16}, {256, 12},
-                                         {384, 20}, {384, 12}, {512, 12}, {512, 8}};
-    const std::vector<GroupShape> wide{{256, 16}, {256, 12}, {256, 8}, {384, 8}};
+    const std::vector<GroupShape> narrow{{256, 32}, {256, 24}, {256, 16}, {384, 20}, {384, 12}, {512, 12}};
+    const std::vector<GroupShape> wide{{256, 16}, {256, 12}, {384, 8}};
     for (const GroupShape tile : is_narrow() ? narrow : wide) {
-      const auto with = [&](std::string_view way) -> PassTuning& {
-        PassTuning& pass = add(fmt::format("tile {} x {}{}", tile.threads, tile.rows, way), all_).pass;
-        pass.tile = tile;
-        return pass;
-      };
-      with("");
-      with(", ranks first").counts_first = false;
-      if (tile.threads != 256) continue;
-      if (tile.rows == 16) with(", ballots").ranking = Ranking::ballots;
-      if (tile.rows == 16) with(", unchecked").ranking = Ranking::atomics_unchecked;
+      for (const bool counts_first : {true, false}) {
+        for (const bool holds_digits : {false, true}) {
+          PassTuning& pass = add(fmt::format("tile {} x {}{}{}", tile.threads, tile.rows,
+                                             counts_first ? "" : ", ranks first", holds_digits ? ", holds" : ""), all_).pass;
+          pass.tile = tile;
+          pass.counts_first = counts_first;
+          pass.holds_digits = holds_digits;
+        }
+      }
     }
   }
 

@@ -4,18 +4,14 @@ namespace weft {
 namespace algorithms {
 namespace {
 
-constexpr std::uint32_t max_subgroup_size = 128;
-
-/// The threads from `count` on hold nothing, and the operator never sees it.
-Value scan_by_shuffles(Value value, const Operator& op, const Count& count) {
-  const Thread t;
-  const Count lane = t.subgroup_thread_id();
+/// No thread reaches as far as `limit`, which is known by the time the kernel is compiled.
+Value scan_by_shuffles(Value value, const Operator& op, const Count& reach, const Count& limit) {
+  const Count lane = Thread().subgroup_thread_id();
   const Place sum = trace::variable(value);
   for (std::uint32_t distance = 1; distance < max_subgroup_size; distance *= 2) {
-    if_(distance < min(count, t.subgroup_threads()), [&] {
+    if_(distance < limit, [&] {
       const Value own = sum.load();
-      sum.store(
-          op.apply_if((lane >= distance) & (lane < count), trace::shuffle(own, untyped(lane - distance)), own, own));
+      sum.store(op.apply_if(distance <= reach, trace::shuffle(own, untyped(lane - distance)), own, own));
     });
   }
   return sum.load();
@@ -43,7 +39,25 @@ void scan_in_shared(Place cells, const Operator& op, Where where) {
 
 Value subgroup_inclusive_scan(Value value, const Operator& op) {
   if (op.is_built_in()) return trace::subgroup_collective(Collective::inclusive_scan, op.built_in(), value);
-  return scan_by_shuffles(value, op, Thread().subgroup_threads());
+  return subgroup_scan_within(value, op, Thread().subgroup_thread_id());
+}
+
+Value subgroup_scan_within(Value value, const Operator& op, const Count& reach) {
+  return scan_by_shuffles(value, op, reach, Thread().subgroup_threads());
+}
+
+Count threads_since(const Val<bool>& condition) {
+  const Count lane = Thread().subgroup_thread_id();
+  const Value votes = trace::ballot(untyped(condition));
+  Var<std::uint32_t> since = lane + 1;
+  for (std::uint32_t first = 0; first < max_subgroup_size; first += 32) {
+    if_(first < Thread().subgroup_threads(), [&] {
+      const Count unseen = first + 31 - min(lane, first + 31);
+      const Count seen = Count(votes.part(first / 32)) << unseen;
+      if_((lane >= first) & (seen != 0), [&] { since = lane - min(lane, first + 31) + countl_zero(seen); });
+    });
+  }
+  return since;
 }
 
 Value subgroup_fold(Value value, const Operator& op) {
@@ -65,7 +79,9 @@ AcrossSubgroups scan_across_subgroups(Value total, const Operator& op, Where whe
   const Place all = trace::variable(total);
   // Both sizes are constants by the time the kernel is compiled, so only one side is kept.
   if_((count <= t.subgroup_threads()) & (t.threads() % t.subgroup_threads() == 0), [&] {
-    const Value scanned = scan_by_shuffles(totals.element(untyped(min(lane, count - 1))).load(), op, count);
+    // The threads from `count` on hold nothing, and the operator never sees it.
+    const Value scanned = scan_by_shuffles(totals.element(untyped(min(lane, count - 1))).load(), op,
+                                           weft::select(lane < count, lane, 0), count);
     before.store(trace::shuffle(scanned, untyped(previous)));
     all.store(trace::shuffle(scanned, untyped(count - 1)));
   }).else_([&] {

@@ -7,6 +7,8 @@ namespace weft::algorithms {
 
 using Count = Val<std::uint32_t>;
 
+constexpr std::uint32_t max_subgroup_size = 128;
+
 inline Value select(const Val<bool>& condition, Value a, Value b) {
   return trace::compute(Op::select, untyped(condition), a, b);
 }
@@ -14,7 +16,14 @@ inline Value select(const Val<bool>& condition, Value a, Value b) {
 /// All threads of the subgroup must be active.
 Value subgroup_inclusive_scan(Value value, const Operator& op);
 
-/// The same, but each thread gets the total.
+/// The same, but each thread takes in only the `reach` threads before it. None reaches past where one of those does.
+Value subgroup_scan_within(Value value, const Operator& op, const Count& reach);
+
+/// How far back the nearest thread of the subgroup is where this holds, counting from 0 for this one. If there is
+/// none, it is one more than this thread's number.
+Count threads_since(const Val<bool>& condition);
+
+/// As the scan, but each thread gets the total.
 Value subgroup_fold(Value value, const Operator& op);
 
 struct AcrossSubgroups {

@@ -92,25 +92,34 @@ LookBack::State LookBack::decode(const std::vector<Value>& cells, const Val<bool
 void LookBack::poll(const Count& tile, const Progress& progress) const {
   const Thread t;
   const auto distance_in = [&](std::uint32_t row) { return (t.subgroup_threads() * row) + t.subgroup_thread_id() + 1; };
+  const Count window_tiles = t.subgroup_threads() * tuning_.depth;
+  // Where grouping makes no difference, a window of plain totals is added up, and the search goes on behind it.
+  Var<std::uint32_t> passed;
+  const Place passed_total = trace::variable(op_.identity());
   for_(0, tuning_.patience, [&](const Count& /*attempt*/) {
     // Drivers keep atomics in the order written, so all are started before any is used.
     std::vector<std::vector<Value>> fetched(tuning_.depth);
-    for (std::uint32_t row = 0; row < tuning_.depth; ++row) fetched[row] = fetch(tile, distance_in(row));
+    for (std::uint32_t row = 0; row < tuning_.depth; ++row) fetched[row] = fetch(tile, passed + distance_in(row));
 
     // The nearest state that is not a plain total ends the search: twice its distance, plus 1 if it is missing.
     std::vector<State> window;
     Var<std::uint32_t> nearest = ~0U;
     for (std::uint32_t row = 0; row < tuning_.depth; ++row) {
       const Count distance = distance_in(row);
-      const Count status(window.emplace_back(decode(fetched[row], distance <= tile)).status);
+      const Count status(window.emplace_back(decode(fetched[row], passed + distance <= tile)).status);
       nearest = min(nearest,
                     weft::select(status == +has_total, ~0U, (2 * distance) + cast<std::uint32_t>(status == +missing)));
     }
     const Count end = subgroup_reduce(nearest, ops::min);
-    if_(end % 2 == 0, [&] {
-      progress.sum.store(fold_window(window, end / 2));
-      progress.next.store(untyped(tile));
-      break_();
+    if_((end % 2 == 0) | (op_.is_exact() & (end == ~0U)), [&] {
+      const Value total = fold_window(window, min(end / 2, window_tiles));
+      passed_total.store(op_.is_exact() ? op_(total, passed_total.load()) : total);
+      passed += window_tiles;
+      if_(end % 2 == 0, [&] {
+        progress.sum.store(passed_total.load());
+        progress.next.store(untyped(tile));
+        break_();
+      });
     });
   });
 }

@@ -46,10 +46,11 @@ Monoid::Monoid(const AnyOperator& op, Type element)
   commutative_ = true;
 }
 
-Monoid::Monoid(Value identity, Combine combine, bool commutative)
+Monoid::Monoid(Value identity, Combine combine, bool commutative, Scan quick_scan)
     : type_(identity.type()),
       identity_(identity),
       combine_(std::move(combine)),
+      quick_scan_(std::move(quick_scan)),
       commutative_(commutative),
       exact_(!has_floats(type_)) {}
 
@@ -69,5 +70,9 @@ Value Monoid::lift(Value element, Value keep) const {
 }
 
 Value Monoid::subgroup_reduce(Value value) const { return subgroup_fold(value, *this); }
+
+Value Monoid::subgroup_scan(Value value) const {
+  return quick_scan_ ? quick_scan_(value) : subgroup_inclusive_scan(value, *this);
+}
 
 }  // namespace weft::algorithms

@@ -15,11 +15,12 @@ namespace weft::algorithms {
 class Monoid {
  public:
   using Combine = std::function<Value(Value, Value)>;
+  using Scan = std::function<Value(Value)>;
 
   /// Over `element`s. Declares the parameters that `op.append_to` gives arguments for.
   Monoid(const AnyOperator& op, Type element);
   /// One of our own, for which `identity` is harmless on either side.
-  Monoid(Value identity, Combine combine, bool commutative = false);
+  Monoid(Value identity, Combine combine, bool commutative = false, Scan quick_scan = {});
 
   /// What `Monoid(op, element).type()` will be.
   static Type type_for(const AnyOperator& op, Type element);
@@ -48,11 +49,14 @@ class Monoid {
 
   /// In the order of the threads, all of which must be active. Each gets the result.
   Value subgroup_reduce(Value value) const;
+  /// The same, but inclusive prefixes.
+  Value subgroup_scan(Value value) const;
 
  private:
   Type type_;
   Value identity_;
   Combine combine_;
+  Scan quick_scan_;
   Callable function_;
   std::optional<Op> built_in_;
   bool commutative_ = false;

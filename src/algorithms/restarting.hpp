@@ -24,7 +24,13 @@ inline Monoid restarting(const Monoid& totals, Type restarts) {
     return tuple({trace::compute(restarts == Type::boolean ? Op::bit_or : Op::add, a.part(0), b.part(0)),
                   totals(select(goes_on, a.part(1), totals.identity()), b.part(1))});
   };
-  return {tuple({none, totals.identity()}), combine};
+  const auto scan = [=](Value own) {
+    const Count since = threads_since(!Val<bool>(trace::compute(Op::equal, own.part(0), none)));
+    const Count lane = Thread().subgroup_thread_id();
+    return tuple({restarts == Type::boolean ? untyped(since <= lane) : subgroup_inclusive_scan(own.part(0), Op::add),
+                  subgroup_scan_within(own.part(1), totals, min(since, lane))});
+  };
+  return {tuple({none, totals.identity()}), combine, false, scan};
 }
 
 }  // namespace weft::algorithms

@@ -1,4 +1,4 @@
-// A scan finds where each run ends, and then each subgroup fills the pieces of runs in its share.
+// A scan finds where each run ends, and then each subgroup fills its share of the output.
 #include "algorithms/marks.hpp"
 #include "algorithms/shares.hpp"
 #include "api/kernel_cache.hpp"
@@ -24,14 +24,9 @@ void trace_fill(const Source& runs, Type type) {
   const Segments segments{reader.length(), within_room(needed), [&](const Count& run) {
                             return within_room(Val<std::uint64_t>(ends.element(untyped(run)).load()));
                           }};
-  const auto fill = [&](const Piece& piece, const Count& first, const Count& step) {
-    const Value value = reader.read(piece.segment).value.part(0);
-    for_(first, piece.end - piece.begin, step,
-         [&](const Count& i) { output.element(untyped(piece.begin + i)).store(value); });
-  };
-  Share(segments).for_each_piece(
-      [&](const Piece& piece) { fill(piece, 0, 1); },
-      [&](const Piece& piece) { fill(piece, t.subgroup_thread_id(), t.subgroup_threads()); });
+  Share(segments).for_each_item([&](const Count& run, const Count& index) {
+    output.element(untyped(index)).store(reader.read(run).value.part(0));
+  });
 }
 
 }  // namespace

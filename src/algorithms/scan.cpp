@@ -140,7 +140,7 @@ class ScanKernel {
       const std::span<Value> own = std::span(items).subspan(first, width);
       Value sum = own[0];
       for (Value& value : own.subspan(1)) value = sum = op(sum, value);
-      const Value lanes = subgroup_inclusive_scan(sum, op);
+      const Value lanes = op_.is_lifted() ? subgroup_inclusive_scan(sum, op) : op_.subgroup_scan(sum);
       const Value earlier = trace::shuffle(lanes, untyped(lane - 1));
       const Value start = carry.empty() ? earlier : op.apply_if(lane != 0, carry, earlier, carry);
       const auto started = [&](Value x) { return carry.empty() ? op.apply_if(lane != 0, start, x, x) : op(start, x); };

@@ -83,17 +83,40 @@ Count Share::share_of(const Count& segment) const {
   return cast<std::uint32_t>(min(steps / length_, cast<std::uint64_t>(number())));
 }
 
+void Share::for_each_batch(FunctionRef<void(const Count&, const Piece&, const Val<bool>&)> visit) const {
+  const Count lane = Thread().subgroup_thread_id();
+  const Count stop = last_.segment + cast<std::uint32_t>(last_.segment < segments_.count);
+  for_(first_.segment, stop, Thread().subgroup_threads(), [&](const Count& first) {
+    const Count segment = first + min(lane, stop - first - 1);
+    const Count end = min(segments_.end(segment), last_.item);
+    visit(first, {segment, min(max(segments_.begin(segment), first_.item), end), end}, lane < stop - first);
+  });
+}
+
+void Share::for_each_item(FunctionRef<void(const Count&, const Count&)> visit) const {
+  const Count lanes = Thread().subgroup_threads();
+  for_each_batch([&](const Count& first, const Piece& piece, const Val<bool>& /*exists*/) {
+    const Count begin = subgroup_broadcast(piece.begin, 0);
+    const Count end = subgroup_broadcast(piece.end, lanes - 1);
+    // Whole rows, so that stores are aligned.
+    for_(begin / lanes, (end / lanes) + cast<std::uint32_t>(end % lanes != 0), [&](const Count& row) {
+      const Count item = (row * lanes) + Thread().subgroup_thread_id();
+      Var<std::uint32_t> ended;
+      for (std::uint32_t step = max_subgroup_size / 2; step != 0; step /= 2) {
+        if_(step < lanes, [&] { ended += weft::select(subgroup_shuffle(piece.end, ended + (step - 1)) <= item, step, 0); });
+      }
+      if_(item - begin < end - begin, [&] { visit(first + ended, item); });
+    });
+  });
+}
+
 void Share::for_each_piece(FunctionRef<void(const Piece&)> alone, FunctionRef<void(const Piece&)> together) const {
   const Count lanes = Thread().subgroup_threads();
   const Count lane = Thread().subgroup_thread_id();
-  const Count stop = last_.segment + cast<std::uint32_t>(last_.segment < segments_.count);
-  for_(first_.segment, stop, lanes, [&](const Count& first) {
-    const Val<bool> exists = lane < stop - first;
-    const Count segment = first + min(lane, stop - first - 1);
-    const Count end = min(segments_.end(segment), last_.item);
-    const Count begin = min(max(segments_.begin(segment), first_.item), end);
+  for_each_batch([&](const Count& first, const Piece& piece, const Val<bool>& exists) {
+    const auto& [segment, begin, end] = piece;
     Var<bool> waiting = exists & (end - begin > short_piece);
-    if_(exists & !waiting, [&] { alone({segment, begin, end}); });
+    if_(exists & !waiting, [&] { alone(piece); });
     trace::loop([&] {
       const Count next = subgroup_reduce(weft::select(waiting, lane, lanes), ops::min);
       break_if(next == lanes);

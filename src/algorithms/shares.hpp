@@ -54,8 +54,14 @@ class Share {
   /// Visits every segment that ends here, and the one that goes on. One thread takes a short piece `alone`, and all
   /// take a long one `together`.
   void for_each_piece(FunctionRef<void(const Piece&)> alone, FunctionRef<void(const Piece&)> together) const;
+  /// Calls `visit(segment, item)`, with neighbouring items in neighbouring threads. The ends must never fall.
+  void for_each_item(FunctionRef<void(const Count&, const Count&)> visit) const;
 
  private:
+  /// Calls `visit(first, piece, exists)` with a piece for each thread, from the segment `first` on. Threads past the
+  /// last piece repeat it.
+  void for_each_batch(FunctionRef<void(const Count&, const Piece&, const Val<bool>&)> visit) const;
+
   struct Point {
     Count segment;
     Count item;

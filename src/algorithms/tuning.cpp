@@ -92,7 +92,9 @@ TileShape tune_totals(const AnySlice& totals) {
   const Device owner = totals.device();
   const DeviceInfo& device = owner.info();
   if (device.kind == DeviceKind::host) return cpu_shape(device, 1);
-  return shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
+  // One row, since each costs a scan across the subgroup where order matters.
+  const TileShape tall = shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
+  return {tall.threads, 1, tall.rows};
 }
 
 }  // namespace weft::algorithms

@@ -186,7 +186,7 @@ struct Layout {
 };
 
 /// In a shorter global, indices that are near each other cannot be in range on both sides of their wrap to 0.
-constexpr std::uint64_t huge_length = (std::uint64_t{1} << 32) - (1 << 16);
+constexpr std::uint64_t huge_length = std::uint64_t{1} << 31;
 
 /// All of a module but its code.
 struct Interface {

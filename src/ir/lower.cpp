@@ -46,7 +46,9 @@ Module lower(const Module& source, const Variant& variant, const Target& target)
   module = check_bounds(module);
   module = tidy(expand_math(promote_narrow(module, target), target));
   if (target.max_access_bytes != 0) module = coalesce(module, target);
-  module = remove_dead_code(define_arithmetic(emulate_memory(module, target), target));
+  module = emulate_memory(module, target);
+  if (target.constant_offsets) module = fold_offsets(module);
+  module = remove_dead_code(define_arithmetic(module, target));
   if (target.faults.any()) module = avoid_driver_faults(module, target.faults);
   if (target.fused_multiply_add) module = contract_floats(module);
   if (target.cuts_loops) module = detect_cut_loops(module);

@@ -46,6 +46,7 @@ struct Target {
   bool min_max_ignore_nan = false;  ///< Float min and max do as weft/op.hpp says.
   bool fused_multiply_add = true;   ///< It is no slower than the two operations.
   bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
+  bool constant_offsets = false;    ///< An access adds a constant to its address for free.
   bool cuts_loops = false;          ///< The driver silently ends all loops after a number of iterations.
   bool check_everything = false;    ///< Unchecked accesses are checked too.
   DriverFaults faults = {};

@@ -91,11 +91,11 @@ TEST_P(KeyedRuns, FloatsAreAccurateAndRepeatWhateverTheTiming) {
   const auto totals = Buffer<float>::zeros(device, wanted.keys.size());
   const Packing packing = sums_by_key(Buffer(device, keys), Buffer(device, reals), run_keys, totals);
 
-  for (const uint32_t staged_rows : {0U, 1U}) {
+  for (const uint32_t slots : {2U, 1U}) {
     std::vector<float> first;
     for (int run = 0; run < 2; ++run) {
-      algorithms::PackTuning tuning{{threads, 2, 1}, algorithms::tune_look_back(device.info()), staged_rows};
-      tuning.by_index = staged_rows == 0;
+      algorithms::PackTuning tuning{{threads, 1, 1, 2}, algorithms::tune_look_back(device.info()), slots};
+      tuning.by_index = slots == 2;
       if (run == 1) tuning.look_back.patience = 0;
       fill(totals, 0);
       fill(run_keys, 9);

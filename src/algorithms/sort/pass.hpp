@@ -51,8 +51,11 @@ class Spans {
 
   const Val<Step>& step() const { return step_; }
   Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
-  Count digit(Value bits) const {
-    const Count shift = step_.shift;
+  /// In a pass that is on, it is 0, but no compiler can tell.
+  Count hidden_zero() const { return is_on_ - 1; }
+  /// With a hidden zero, it is worked out anew.
+  Count digit(Value bits, const Count& zero = 0) const {
+    const Count shift = step_.shift + zero;
     return Count(trace::convert(shifted(bits, shift), Type::u32)) % radix_;
   }
 

@@ -8,14 +8,14 @@ Ranker::Ranker(const PassTuning& tuning, std::uint32_t subgroup_size)
       subgroups_(tuning.tile.threads / subgroup_size),
       counters_(subgroups_ * tuning.radix()) {}
 
-Count Ranker::rank_by_ballots(const Count& digit) const {
-  if (subgroup_size_ == 1) return counter(t_.subgroup_id(), digit)++;
+Count Ranker::rank_by_ballots(const Count& counter) const {
+  if (subgroup_size_ == 1) return counters_.unchecked(counter)++;
 
   // The peers are the threads that have the same digit.
   const std::uint32_t all = subgroup_size_ >= 32 ? ~0U : (1U << subgroup_size_) - 1;
   std::vector<Var<std::uint32_t>> peers((subgroup_size_ + 31) / 32, all);
   for (std::uint32_t bit = 0; bit < tuning_.digit_bits; ++bit) {
-    const Val<bool> is_set = (digit & (1U << bit)) != 0;
+    const Val<bool> is_set = (counter & (1U << bit)) != 0;
     const Value votes = trace::ballot(untyped(is_set));
     for (std::uint32_t word = 0; word < peers.size(); ++word) {
       peers[word] &= weft::select(is_set, Count(votes.part(word)), ~Count(votes.part(word)));
@@ -33,52 +33,72 @@ Count Ranker::rank_by_ballots(const Count& digit) const {
   }
   // The shuffle waits for the addition, which keeps the rows in order.
   Var<std::uint32_t> before;
-  if_(lane == leader, [&] { before = atomic_add(counter(t_.subgroup_id(), digit), count); });
+  if_(lane == leader, [&] { before = atomic_add(counters_.unchecked(counter), count); });
   return subgroup_shuffle(before, leader) + earlier;
 }
 
-Count Ranker::heads_of_runs(const Count& digit) const {
-  return Count(trace::ballot(untyped(digit != subgroup_shuffle_up(digit, 1))).part(0)) | 1;
+Count Ranker::heads_of_runs(const Count& counter) const {
+  const Value before = trace::shuffle(untyped(counter), untyped(t_.subgroup_thread_id() - 1));
+  return Count(trace::ballot(untyped(counter != Count(before))).part(0)) | 1;
 }
 
-/// Only the first of each run of neighbours with one digit goes to the counter.
-Count Ranker::rank_by_runs(const Count& digit, Ranking ranking) const {
+/// Only the last of each run of neighbours with one counter goes to it.
+Count Ranker::rank_by_runs(const Count& counter) const {
   const Count lane = t_.subgroup_thread_id();
-  const Count heads = heads_of_runs(digit);
-  const Count head = 31 - countl_zero(heads & ((2U << lane) - 1));
-  const Count length = countr_zero(((heads >> 1) | (1U << (subgroup_size_ - 1))) >> lane) + 1;
+  const Count heads = heads_of_runs(counter);
+  const Count earlier = countl_zero(heads << (31 - lane));
+  const Count later = countl_zero(reverse_bits((heads >> 1) | (1U << (subgroup_size_ - 1))) << lane);
   Var<std::uint32_t> before;
-  if_(lane == head, [&] { before = atomic_add(own_counter(ranking, digit), length); });
-  return subgroup_shuffle(before, head) + (lane - head);
+  if_(later == 0, [&] { before = atomic_add(counters_.unchecked(counter), earlier + 1); });
+  return subgroup_shuffle(before, lane + later) + earlier;
 }
 
-void Ranker::count(const std::vector<Count>& digits, Ranking ranking) const {
-  for (const Count& digit : digits) atomic_add(own_counter(ranking, digit), 1);
+Count Ranker::raise_for_all(const Count& counter, std::uint32_t rows) const {
+  Var<std::uint32_t> before;
+  if_(t_.subgroup_thread_id() == 0,
+      [&] { before = atomic_add(counters_.unchecked(counter), rows * subgroup_size_); });
+  return subgroup_broadcast(before, 0);
 }
 
-void Ranker::rank(const std::vector<Count>& digits, Ranking ranking, Visit visit) const {
+Ranker::Crowding Ranker::crowding(std::uint32_t rows, CounterAt counter_at, Ranking ranking) const {
+  if (ranking == Ranking::ballots || subgroup_size_ > 32) return {false, false};
+  // Two rows stand for all.
+  const Count runs = popcount(heads_of_runs(counter_at(0))) + popcount(heads_of_runs(counter_at(rows - 1)));
+  Var<bool> is_total = false;
+  if_(runs == 2, [&] {
+    const Count first = subgroup_broadcast(counter_at(0), 0);
+    Var<std::uint32_t> differing;
+    for (std::uint32_t row = 0; row < rows; ++row) differing |= counter_at(row) ^ first;
+    is_total = subgroup_all(differing == 0);
+  });
+  return {is_total, runs <= subgroup_size_ * tuning_.runs_in_32 / 16};
+}
+
+void Ranker::count(std::uint32_t rows, CounterAt counter_at, const Crowding& crowding) const {
+  if_(crowding.is_total, [&] { raise_for_all(counter_at(0), rows); }).else_([&] {
+    for (std::uint32_t row = 0; row < rows; ++row) atomic_add(counters_.unchecked(counter_at(row)), 1);
+  });
+}
+
+void Ranker::rank(std::uint32_t rows, CounterAt counter_at, Ranking ranking, const Crowding& crowding,
+                  Visit visit) const {
   const auto rank_all = [&](const auto& rank_of) {
     // Several are asked for before the first is used, to hide their latency.
     constexpr std::uint32_t at_once = 8;
-    const auto rows = static_cast<std::uint32_t>(digits.size());
     const auto row = [&](std::uint32_t i) { return ranking == Ranking::atomics_backwards ? rows - 1 - i : i; };
     for (std::uint32_t first = 0; first < rows; first += at_once) {
       std::vector<Count> ranks;
-      for (std::uint32_t i = first; i < std::min(first + at_once, rows); ++i) ranks.push_back(rank_of(digits[row(i)]));
+      for (std::uint32_t i = first; i < std::min(first + at_once, rows); ++i) ranks.push_back(rank_of(counter_at(row(i))));
       for (std::uint32_t i = 0; i < ranks.size(); ++i) visit(row(first + i), ranks[i]);
     }
   };
-  if (ranking == Ranking::ballots) return rank_all([&](const Count& digit) { return rank_by_ballots(digit); });
-  const auto one_by_one = [&] {
-    rank_all([&](const Count& digit) { return atomic_add(own_counter(ranking, digit), 1); });
-  };
-  if (subgroup_size_ > 32 || ranking == Ranking::atomics_unchecked) return one_by_one();
-
-  // Atomics on one counter take turns. Two rows tell whether many of these would.
-  const Count runs = popcount(heads_of_runs(digits.front())) + popcount(heads_of_runs(digits.back()));
-  if_(runs > subgroup_size_ * 2 * 9 / 10, one_by_one).else_([&] {
-    rank_all([&](const Count& digit) { return rank_by_runs(digit, ranking); });
-  });
+  if (ranking == Ranking::ballots) return rank_all([&](const Count& counter) { return rank_by_ballots(counter); });
+  if_(crowding.is_total, [&] {
+    const Count first = raise_for_all(counter_at(0), rows) + t_.subgroup_thread_id();
+    for (std::uint32_t row = 0; row < rows; ++row) visit(row, first + (row * subgroup_size_));
+  }).else_if(crowding.has_runs, [&] {
+    if (subgroup_size_ <= 32) rank_all([&](const Count& counter) { return rank_by_runs(counter); });
+  }).else_([&] { rank_all([&](const Count& counter) { return atomic_add(counters_.unchecked(counter), 1); }); });
 }
 
 Count Ranker::sum_counters(Ranking ranking, const Count& total) const {

@@ -1,5 +1,7 @@
 // The split for a GPU. A group sorts a tile by its digit in group memory, so that the keys of a digit leave together.
 // Neighbouring tiles go to groups that run at the same time, so that their writes meet in the cache.
+#include <numeric>
+
 #include "algorithms/sort/pass.hpp"
 #include "algorithms/sort/ranker.hpp"
 #include "algorithms/sort/stage.hpp"
@@ -7,18 +9,19 @@
 namespace weft::sorting {
 namespace {
 
-/// One attempt at one tile.
-struct Attempt {
+/// The keys that a group splits at one time.
+struct Stretch {
   Count tile;
   Count start;
   Count size;
-  Ranking ranking;
+  bool is_full;  ///< Known to be, so that its code needs no guards.
+  Count first_own;
 
-  /// Atomics are tried only on full tiles, so that their code has no guards.
-  bool is_quick() const { return ranking != Ranking::ballots; }
   /// Slots past the end repeat the last key.
-  Count clamp(const Count& slot) const { return is_quick() ? slot : min(slot, size - 1); }
-  Val<bool> holds(const Count& slot) const { return is_quick() ? Val<bool>(true) : slot < size; }
+  Count clamp(const Count& slot) const { return is_full ? slot : min(slot, size - 1); }
+  Val<bool> holds(const Count& slot) const { return is_full ? Val<bool>(true) : slot < size; }
+  /// This thread's place in a row of the tile.
+  Count own(const Count& row) const { return first_own + (Thread().subgroup_threads() * row); }
 };
 
 class SplitKernel {
@@ -29,8 +32,8 @@ class SplitKernel {
     const auto for_each_tile = [&](const auto& visit) { for_(t_.group_id(), spans_.tiles(), t_.groups(), visit); };
     if_(spans_.does(Action::copy), [&] {
       for_each_tile([&](const Count& tile) {
-        copy(keys_, attempt_at(tile, Ranking::ballots));
-        if (values_.is_wanted()) copy(values_, attempt_at(tile, Ranking::ballots));
+        copy(keys_, stretch_at(tile, false));
+        if (values_.is_wanted()) copy(values_, stretch_at(tile, false));
       });
     });
     if_(spans_.does(Action::split), [&] { for_each_tile([&](const Count& tile) { split_tile(tile); }); });
@@ -52,137 +55,203 @@ class SplitKernel {
         unstable_(1) {}
 
   void split_tile(const Count& tile) const {
-    const Attempt sure = attempt_at(tile, Ranking::ballots);
-    if (tuning_.ranking == Ranking::ballots) return split_tile(sure);
+    const Stretch any = stretch_at(tile, false);
+    if (tuning_.ranking == Ranking::ballots) return split_in_registers(any);
+    const Stretch quick = stretch_at(tile, !tuning_.guarded);
     const auto is_quick = [&] {
-      return (sure.size == tuning_.tile.size()) & (Count(trace::assume_uniform(untyped(unstable_.unchecked(0)))) == 0);
+      const Val<bool> has_held = Count(trace::assume_uniform(untyped(unstable_.unchecked(0)))) == 0;
+      return quick.is_full ? has_held & (any.size == tuning_.tile.size()) : has_held;
     };
-    if_(is_quick(), [&] { split_tile(attempt_at(tile, tuning_.ranking)); });
-    if (tuning_.ranking != Ranking::atomics_unchecked) if_(!is_quick(), [&] { split_tile(sure); });
+    if_(is_quick(), [&] { split_in_registers(quick); });
+    if_(!is_quick(), [&] { split_in_loops(any); });
   }
 
-  void split_tile(const Attempt& attempt) const {
-    stage_keys(attempt);
+  void split_in_registers(const Stretch& stretch) const {
+    stage_keys(stretch);
+    std::vector<Value> values;
+    if (is_staged(values_.type())) values = load_rows(values_, stretch);
     barrier();
-    ranker_.reset(attempt.ranking);
-    if (attempt.ranking == Ranking::atomics || attempt.ranking == Ranking::atomics_backwards) check_stability();
-    write_out(attempt);
+    ranker_.reset(tuning_.ranking);
+    const std::vector<Count> destinations = write_keys(stretch);
+    for (const Column& column : {keys_, values_}) {
+      if (!column.is_wanted() || is_staged(column.type())) continue;
+      gather(column, stretch, [&](const Count& slot) { return entry(staged_digit(slot), source(slot)); });
+    }
+    if (!values.empty()) write_values(stretch, values, destinations);
+    barrier();
+  }
+
+  /// For the few tiles that atomics do not serve. Unrolled, it would set how many registers the kernel takes.
+  void split_in_loops(const Stretch& stretch) const {
+    const Ranking ranking = Ranking::ballots;
+    const std::uint32_t at_once = std::gcd(rows_, 4U);
+    const auto for_each_batch = [&](const auto& visit) {
+      for_(0, rows_, at_once, [&](const Count& first) {
+        std::vector<Count> counters;
+        for (std::uint32_t i = 0; i < at_once; ++i) {
+          const Count slot = stretch.own(first + i);
+          const Count digit = digit_of(keys_.read(stretch.start + stretch.clamp(slot)));
+          counters.push_back(ranker_.counter_of(padded(stretch, slot, digit), ranking));
+        }
+        visit(first, [&](std::uint32_t i) { return counters[i]; });
+      });
+    };
+    const Ranker::Crowding none{false, false};
+    for_each_batch([&](const Count& /*first*/, Ranker::CounterAt counter_at) { ranker_.count(at_once, counter_at, none); });
+    find_offsets(sums_of(stretch), ranking);
+    for_each_batch([&](const Count& first, Ranker::CounterAt counter_at) {
+      const auto place = [&](std::uint32_t i, const Count& slot) {
+        stage_.word(slot) = entry(counter_at(i) % tuning_.radix(), stretch.own(first + i));
+      };
+      ranker_.rank(at_once, counter_at, ranking, none, place);
+    });
+    barrier();
+    ranker_.reset(ranking);
+    for (const Column& column : {keys_, values_}) {
+      if (column.is_wanted()) gather(column, stretch, [&](const Count& slot) -> Count { return stage_.word(slot); });
+    }
+    barrier();
+  }
+
+  Spans::Sums sums_of(const Stretch& stretch) const {
+    return spans_.sums(min(t_.thread_id(), tuning_.radix() - 1), stretch.tile);
+  }
+
+  /// Between counting and placing.
+  void find_offsets(const Spans::Sums& sums, Ranking ranking) const {
+    barrier();
+    const Count offset = ranker_.sum_counters(ranking, sums.total) + sums.before;
+    if_(t_.thread_id() < tuning_.radix(), [&] { offsets_.unchecked(t_.thread_id()) = offset; });
     barrier();
   }
 
   /// A wide key stays where it is, and only its digit is staged.
-  void stage_keys(const Attempt& attempt) const {
-    const std::vector<Value> keys = load_rows(keys_, attempt);
-    const Spans::Sums sums = spans_.sums(min(t_.thread_id(), tuning_.radix() - 1), attempt.tile);
-    std::vector<Count> digits;
-    for (std::uint32_t row = 0; row < rows_; ++row) {
-      digits.push_back(weft::select(attempt.holds(own(row)), digit_of(keys[row]), tuning_.radix() - 1));
-    }
+  void stage_keys(const Stretch& stretch) const {
+    const Ranking ranking = tuning_.ranking;
+    const std::vector<Value> keys = load_rows(keys_, stretch);
+    const Spans::Sums sums = sums_of(stretch);
+    const auto counter_at = [&](std::uint32_t row, const Count& zero) {
+      const Count digit = spans_.digit(bits_of_(keys[row]), zero);
+      return ranker_.counter_of(padded(stretch, stretch.own(row), digit), ranking);
+    };
+    std::vector<Count> held;
+    for (std::uint32_t row = 0; row < rows_ && tuning_.holds_digits; ++row) held.push_back(counter_at(row, 0));
+    const auto first = [&](std::uint32_t row) { return held.empty() ? counter_at(row, 0) : held[row]; };
+    const auto again = [&](std::uint32_t row) { return held.empty() ? counter_at(row, spans_.hidden_zero()) : held[row]; };
+    const Ranker::Crowding crowding = ranker_.crowding(rows_, first, ranking);
     const auto place = [&](std::uint32_t row, const Count& slot) {
       stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
-      if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(attempt.clamp(own(row)));
+      if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(stretch.clamp(stretch.own(row)));
     };
 
     std::vector<Var<std::uint32_t>> ranks(rows_);
     if (tuning_.counts_first) {
-      ranker_.count(digits, attempt.ranking);
+      ranker_.count(rows_, first, crowding);
     } else {
-      ranker_.rank(digits, attempt.ranking, [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; });
+      const auto keep = [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; };
+      ranker_.rank(rows_, first, ranking, crowding, keep);
     }
-    barrier();
-    const Count offset = ranker_.sum_counters(attempt.ranking, sums.total) + sums.before;
-    if_(t_.thread_id() < tuning_.radix(), [&] { offsets_.unchecked(t_.thread_id()) = offset; });
-    barrier();
-    if (tuning_.counts_first) return ranker_.rank(digits, attempt.ranking, place);
-    for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.own_counter(attempt.ranking, digits[row]);
+    find_offsets(sums, ranking);
+    if (tuning_.counts_first) return ranker_.rank(rows_, again, ranking, crowding, place);
+    for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.value_of(again(row));
     for (std::uint32_t row = 0; row < rows_; ++row) place(row, ranks[row]);
   }
 
   /// What must never fall from one slot to the next.
-  Value precedence(const Count& slot) const {
-    if (keeps_sources_) return untyped((staged_digit(slot) << 16) | source(slot));
+  Value precedence(const Count& slot, Value staged) const {
+    if (keeps_sources_) return untyped(entry(digit_in(staged), source(slot)));
     // Whole keys that are equal so far may swap unseen. So it is enough that the earlier passes' order is kept.
     const Val<Step>& step = spans_.step();
     const Val<std::uint64_t> so_far =
         ~((~std::uint64_t{0} << tuning_.digit_bits) << step.shift) & (~std::uint64_t{0} << step.first_shift);
-    const Value bits = bits_of_(stage_.get(slot, keys_.type()));
+    const Value bits = bits_of_(staged);
     return trace::compute(Op::bit_and, bits, trace::convert(untyped(so_far), bits.type()));
   }
 
-  void check_stability() const {
+  /// Gives the destinations. Keys that turn out not to be in a stable order are written over by the second attempt.
+  std::vector<Count> write_keys(const Stretch& stretch) const {
+    const bool checks = tuning_.ranking == Ranking::atomics || tuning_.ranking == Ranking::atomics_backwards;
     const Count lane = t_.subgroup_thread_id();
     const Count lanes = t_.subgroup_threads();
-    Value above = precedence(max(own(0) - lane, 1) - 1);
+    const Count before = max(stretch.own(0) - lane, 1) - 1;
+    Value above = precedence(before, staged(before));
     Var<bool> falls = false;
+    std::vector<Count> destinations;
     for (std::uint32_t row = 0; row < rows_; ++row) {
-      const Value here = precedence(own(row));
+      const Count slot = stretch.own(row);
+      const Value key = staged(slot);
+      destinations.push_back(offsets_.unchecked(digit_in(key)) + slot);
+      if (is_staged(keys_.type())) if_(stretch.holds(slot), [&] { store(keys_.to, destinations[row], key); });
+      if (!checks) continue;
+      const Value here = precedence(slot, key);
       const Value offered = algorithms::select(lane == lanes - 1, above, here);
-      falls |= is_less(here, trace::shuffle(offered, untyped((lane + lanes - 1) % lanes)));
+      falls |= stretch.holds(slot) & is_less(here, trace::shuffle(offered, untyped((lane + lanes - 1) % lanes)));
       above = here;
     }
     if_(falls, [&] { atomic_store(unstable_.unchecked(0), 1); });
+    return destinations;
   }
 
-  void write_out(const Attempt& attempt) const {
-    std::vector<Count> destinations;
-    for (std::uint32_t row = 0; row < rows_; ++row) {
-      destinations.push_back(destination(own(row)));
-      if (!is_staged(keys_.type())) continue;
-      const Value key = stage_.get(own(row), keys_.type());
-      if_(attempt.holds(own(row)), [&] { store(keys_.to, destinations[row], key); });
-    }
-    for (const Column& column : {keys_, values_}) {
-      if (column.is_wanted() && !is_staged(column.type())) gather(column, attempt);
-    }
-    if (!is_staged(values_.type())) return;
-    const std::vector<Value> values = load_rows(values_, attempt);
+  void write_values(const Stretch& stretch, const std::vector<Value>& values,
+                    const std::vector<Count>& destinations) const {
     barrier();
-    for (std::uint32_t row = 0; row < rows_; ++row) stage_.put(own(row), values[row]);
+    for (std::uint32_t row = 0; row < rows_; ++row) stage_.put(stretch.own(row), values[row]);
     barrier();
     for (std::uint32_t row = 0; row < rows_; ++row) {
-      const Value value = stage_.get(source(own(row)), values_.type());
-      if_(attempt.holds(own(row)), [&] { store(values_.to, destinations[row], value); });
+      const Value value = stage_.get(source(stretch.own(row)), values_.type());
+      if_(stretch.holds(stretch.own(row)), [&] { store(values_.to, destinations[row], value); });
     }
   }
 
-  void gather(const Column& column, const Attempt& attempt) const {
-    for_(t_.thread_id(), attempt.size, t_.threads(),
-         [&](const Count& slot) { store(column.to, destination(slot), column.read(attempt.start + source(slot))); });
-  }
-
-  void copy(const Column& column, const Attempt& attempt) const {
-    const std::uint32_t at_once = is_staged(column.type()) ? 8 : 1;
-    for_(t_.thread_id(), attempt.size, t_.threads() * at_once, [&](const Count& first) {
-      const auto slot = [&](std::uint32_t i) { return first + (t_.threads() * i); };
-      std::vector<Value> elements(at_once);
-      for (std::uint32_t i = 0; i < at_once; ++i) elements[i] = column.read(attempt.start + attempt.clamp(slot(i)));
+  /// Moves up to `most` rows at a time. `route(slot)` gives a source in the tile, and a destination.
+  void move(const Column& column, const Stretch& stretch, std::uint32_t most, const auto& route) const {
+    const std::uint32_t at_once = std::gcd(rows_, most);
+    for_(0, rows_, at_once, [&](const Count& first) {
+      const auto slot = [&](std::uint32_t i) { return stretch.own(first + i); };
+      std::vector<std::pair<Count, Value>> moves;
       for (std::uint32_t i = 0; i < at_once; ++i) {
-        if_(attempt.holds(slot(i)), [&] { store(column.to, attempt.start + slot(i), elements[i]); });
+        const auto [source, destination] = route(min(slot(i), stretch.size - 1));
+        moves.emplace_back(destination, column.read(stretch.start + source));
       }
+      for (std::uint32_t i = 0; i < at_once; ++i)
+        if_(slot(i) < stretch.size, [&] { store(column.to, moves[i].first, moves[i].second); });
     });
   }
 
-  Attempt attempt_at(const Count& tile, Ranking ranking) const {
-    return {tile, spans_.first_key(tile), spans_.keys_in(tile), ranking};
+  void gather(const Column& column, const Stretch& stretch, FunctionRef<Count(const Count&)> entry_at) const {
+    move(column, stretch, column.type().size() <= 16 ? 4 : 1, [&](const Count& slot) {
+      const Count found = entry_at(slot);
+      return std::pair<Count, Count>(found & 0xffff, offsets_.unchecked(found >> 16) + slot);
+    });
   }
 
-  /// This thread's place in a row of the tile.
-  Count own(std::uint32_t row) const {
-    return (t_.subgroup_id() * rows_ * t_.subgroup_threads()) + t_.subgroup_thread_id() + (t_.subgroup_threads() * row);
+  void copy(const Column& column, const Stretch& stretch) const {
+    move(column, stretch, is_staged(column.type()) ? 8 : 1,
+         [&](const Count& slot) { return std::pair<Count, Count>(slot, stretch.start + slot); });
   }
 
-  std::vector<Value> load_rows(const Column& column, const Attempt& attempt) const {
+  Stretch stretch_at(const Count& tile, bool is_full) const {
+    const Count first_own = (t_.subgroup_id() * rows_ * t_.subgroup_threads()) + t_.subgroup_thread_id();
+    // A compiler that saw that all tiles have the same slots would keep each row's in a register.
+    return {tile, spans_.first_key(tile), spans_.keys_in(tile), is_full, first_own + (tile & spans_.hidden_zero())};
+  }
+
+  std::vector<Value> load_rows(const Column& column, const Stretch& stretch) const {
     std::vector<Value> rows(rows_);
-    for (std::uint32_t row = 0; row < rows_; ++row) rows[row] = column.read(attempt.start + attempt.clamp(own(row)));
+    for (std::uint32_t row = 0; row < rows_; ++row) rows[row] = column.read(stretch.start + stretch.clamp(stretch.own(row)));
     return rows;
   }
 
+  static Count entry(const Count& digit, const Count& source) { return (digit << 16) | source; }
   Count digit_of(Value key) const { return spans_.digit(bits_of_(key)); }
-  Count staged_digit(const Count& slot) const {
-    return is_staged(keys_.type()) ? digit_of(stage_.get(slot, keys_.type())) : Count(stage_.word(slot));
+  /// Slots past the end come last.
+  Count padded(const Stretch& stretch, const Count& slot, const Count& digit) const {
+    return weft::select(stretch.holds(slot), digit, tuning_.radix() - 1);
   }
+  Value staged(const Count& slot) const { return stage_.get(slot, is_staged(keys_.type()) ? keys_.type() : Type::u32); }
+  Count digit_in(Value staged) const { return is_staged(keys_.type()) ? digit_of(staged) : Count(staged); }
+  Count staged_digit(const Count& slot) const { return digit_in(staged(slot)); }
   Count source(const Count& slot) const { return cast<std::uint32_t>(sources_.unchecked(slot)); }
-  Count destination(const Count& slot) const { return offsets_.unchecked(staged_digit(slot)) + slot; }
 
   PassTuning tuning_;
   std::uint32_t rows_;
@@ -205,7 +274,7 @@ void split_in_tiles(const Pass& pass) {
   const PassTuning& tuning = pass.tuning;
   pass.order.launch(tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
                     {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size,
-                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first},
+                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first, tuning.guarded, tuning.holds_digits, tuning.runs_in_32},
                     pass.split_grid(), pass.split_arguments(),
                     [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }

@@ -34,6 +34,7 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   PassTuning pass;
   if (load.capacity <= launch_bound) {
     pass.in_bands = true;
+    pass.guarded = load.capacity <= launch_bound / 4;
     pass.spans = 256;
     pass.max_groups = 2048;
   }
@@ -53,6 +54,7 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   if (is_nvidia(device)) {
     pass.ranking = Ranking::atomics;
     pass.counts_first = true;
+    pass.holds_digits = load.element.size() > 4;
     rows = pass.in_bands ? 16 : 32;
   }
   const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);

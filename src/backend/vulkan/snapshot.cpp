@@ -209,6 +209,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .f16_conversions = info.features.f16_conversions,
           .min_max_ignore_nan = info.vendor == "NVIDIA" && snapshot.spirv.preserve_special_f32,
           .math_unit = true,
+          .constant_offsets = true,
           .cuts_loops = snapshot.is_old_lavapipe,
           .faults = {.broadcast = snapshot.is_old_lavapipe,
                      .sign_extension = snapshot.is_old_lavapipe,

@@ -59,6 +59,9 @@ Module coalesce(const Module& module, const Target& target);
 /// Builds narrow accesses and float atomics from 32- and 64-bit ones, where the target lacks them.
 Module emulate_memory(const Module& module, const Target& target);
 
+/// Moves a constant that is added to an index into the offset of the access.
+Module fold_offsets(const Module& module);
+
 /// Gives each argument that is still used its place in the argument block.
 Module lay_out_arguments(const Module& module, const Target& target);
 
