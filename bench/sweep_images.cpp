@@ -50,8 +50,8 @@ void vary(std::vector<Shape>& shapes, std::uint32_t Shape::* member, std::initia
 /// Leaves out what has never come near winning, since each shape must be compiled.
 bool is_promising(const TileShape& tile, const Job& job) {
   const std::uint32_t margin = ribbon_margin(job.pass).columns();
-  if (2 * margin > tile.span() || tile.round_rows() > 16 || tile.round_rows() < 4) return false;
-  if (!is_simple(job.pass)) return tile.run == tile.columns;
+  if (2 * margin > tile.span() || tile.round_rows() > 16 || tile.round_rows() < 2) return false;
+  if (!is_simple(job.pass)) return tile.run == 4 && tile.columns == 4;
   const std::size_t sample_bytes = job.inputs[0].type().size();
   const bool suits_radius =
       job.pass.reach(0).up > 16 ? tile.columns == 2 && tile.ahead == 1 : tile.columns * sample_bytes >= 4;
@@ -90,11 +90,12 @@ void add_tiles(std::vector<Candidate>& candidates, const Job& job) {
   std::vector<DenseTuning> shapes(1);
   vary(shapes, &DenseTuning::across, {8, 16, 32});
   vary(shapes, &DenseTuning::down, {4, 8, 16});
-  vary(shapes, &DenseTuning::columns, {4, 8});
+  vary(shapes, &DenseTuning::columns, {4, 8, 12});
   vary(shapes, &DenseTuning::rows, {2, 4, 8});
   for (const DenseTuning& shape : shapes) {
     const std::uint32_t threads = shape.across * shape.down;
-    if (threads < 128 || threads > 256 || threads * shape.columns * shape.rows > 4096) continue;
+    const std::uint32_t floats = ((shape.across * shape.columns) + 16) * ((shape.down * shape.rows) + 16);
+    if (threads < 128 || threads > 256 || floats > 12000 || shape.columns * shape.rows < 16) continue;
     candidates.push_back(
         {fmt::format("tiles {{{}, {}, {}, {}}}", shape.across, shape.down, shape.columns, shape.rows),
          [&job, shape] { filter_in_tiles(*job.pass.nodes[0]->filter, job.inputs[0], job.outputs[0], shape); }});

@@ -7,6 +7,7 @@ namespace {
 
 /// Staged rows have so many words before the first, and after the last, which are read but never used.
 constexpr std::uint32_t slack_words = 4;
+constexpr std::uint32_t line_words = 32;
 
 std::uint32_t words_in(std::uint32_t samples, Type type) {
   return samples * static_cast<std::uint32_t>(type.size()) / 4;
@@ -17,6 +18,12 @@ Layout fetched_layout(const Image& image, std::uint32_t columns, bool whole_word
 }
 
 }  // namespace
+
+std::uint32_t overlap(const Job& job, const RibbonTuning& tuning) {
+  std::size_t narrowest = sizeof(float);
+  for (const Image& output : job.outputs) narrowest = std::min(narrowest, output.type().size());
+  return tuning.staged ? sector_bytes / static_cast<std::uint32_t>(narrowest) : 0;
+}
 
 bool reads_whole_words(const Job& job, std::uint32_t columns) {
   return std::ranges::all_of(job.pass.first_images(), [&](std::size_t i) {
@@ -134,8 +141,13 @@ void Outlet::flush_row(std::size_t output, std::uint32_t row, const Uint& image_
   const Uint first = image.index(traced_.plane, image_row, ribbon_.left);
   const Uint early = first % in_word;  // The samples in the first word that are another ribbon's.
   const Uint bits = early * image.type().bits();
+  const auto on_sector = [&](const Uint& sample) { return sample + ((0U - first - sample) % (sector_bytes / 4 * in_word)); };
+  const Uint end = min(on_sector(ribbon_.next - ribbon_.left), ribbon_.right - ribbon_.left);
+  const Uint begin = select(ribbon_.left == 0, 0U, min(on_sector(0U), end));
   for (std::uint32_t start = 0; start < row_words(output); start += tile_.threads) {
-    const Uint word = start + Thread().thread_id();
+    // The threads that would fall before the row take its end.
+    const Uint place = start + Thread().thread_id();
+    const Uint word = select(place < row_words(output), (place - (first / in_word % line_words)) % row_words(output), place);
     const auto staged = [&](std::uint32_t back) -> Uint {
       const Uint within = row_words(output) < tile_.threads ? min(word, row_words(output)) : word;
       return staged_[output].unchecked(within + (slack_words + (row * row_words(output)) - back));
@@ -143,7 +155,7 @@ void Outlet::flush_row(std::size_t output, std::uint32_t row, const Uint& image_
     // In two steps, since a shift by 32 would do nothing.
     const Uint shifted = in_word == 1 ? staged(0) : (staged(0) << bits) | (staged(1) >> 1 >> (31 - bits));
     const Value samples = trace::bitcast(untyped(shifted), Type::array_of(image.type(), in_word));
-    image.store_run(((first / in_word) + word) * in_word, (word * in_word) - early, ribbon_.right - ribbon_.left,
+    image.store_run(((first / in_word) + word) * in_word, (word * in_word) - early - begin, end - begin,
                     trace::scalars_of(samples));
   }
 }

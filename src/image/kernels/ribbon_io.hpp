@@ -5,13 +5,20 @@
 
 namespace weft::image {
 
-/// The part of the result that a group writes.
+/// Writing part of one costs memory a read as well.
+constexpr std::uint32_t sector_bytes = 32;
+
+/// The part of the result that a group makes.
 struct Ribbon {
-  Uint left;  ///< In samples, as is `right`.
+  Uint left;  ///< In samples, as are the next two.
   Uint right;
+  Uint next;  ///< The next ribbon's left. A staged one makes results past that, to end each row on a whole sector.
   Uint top;
   Uint rows;
 };
+
+/// The samples by which neighbouring ribbons overlap.
+std::uint32_t overlap(const Job& job, const RibbonTuning& tuning);
 
 /// Whether, in every row, a thread's columns are aligned words, and all inside the image or all outside.
 bool reads_whole_words(const Job& job, std::uint32_t columns);
@@ -46,7 +53,7 @@ class Inlet {
 };
 
 /// Runs whose rows are not aligned would be stored a sample at a time, with each thread in another part of a cache
-/// line. So they can wait in group memory, and be stored by neighbouring threads in neighbouring whole words.
+/// line. So they can wait in group memory, and be stored by neighbouring threads in whole, aligned lines.
 class Outlet {
  public:
   Outlet(const Job& job, const RibbonTuning& tuning, const TracedPass& traced, const Ribbon& ribbon);

@@ -11,9 +11,15 @@
 namespace weft::image {
 namespace {
 
+/// Whether a stage keeps its unfinished sums from one batch to the next. Later ones must mend their field's last rows.
+bool carries_sums(const Pass& pass, std::size_t stage) {
+  const auto is_custom = [](const Node* node) { return node->filter->form == Filter::custom; };
+  return stage == 0 && !pass.is_streamed(0) && std::ranges::none_of(pass.stages[0].filters, is_custom);
+}
+
 /// The rows from earlier batches that a stage's tile starts with.
 std::uint32_t held_rows(const Pass& pass, std::size_t stage) {
-  return pass.is_streamed(stage) ? 0 : pass.reach(stage).rows();
+  return pass.is_streamed(stage) || carries_sums(pass, stage) ? 0 : pass.reach(stage).rows();
 }
 
 /// Filters a column a sample at a time. Each sample joins every sum that it is a term of, and completes the oldest.
@@ -46,6 +52,7 @@ class RibbonFilter {
     for (std::uint32_t i = 0; pass_.is_streamed(0) && i < shape_.columns; ++i) {
       running_.emplace_back(traced_.streamed_filter().down());
     }
+    if (carries_sums(pass_, 0)) carried_ = traced_.unfinished_sums(0, shape_.columns);
   }
 
   void run() {
@@ -84,7 +91,7 @@ class RibbonFilter {
     const Uint width = ribbon_runs_ * shape_.run;
     const Uint left = t.group_id3().x * width;
     const Uint top = t.group_id3().y * ribbon_rows_;
-    return {left, min(left + width, traced_.width * pass_.shape().channels), top,
+    return {left, min(left + width + overlap(job_, tuning_), traced_.width * pass_.shape().channels), left + width, top,
             min(ribbon_rows_, traced_.height - top)};
   }
 
@@ -191,7 +198,7 @@ class RibbonFilter {
   void filter_own_columns(std::size_t stage, FunctionRef<void(std::uint32_t, Known&)> done) const {
     const auto field = [&](std::uint32_t row, int sample) { return read(stage, mine_, row, sample); };
     if (!pass_.is_streamed(stage)) {
-      traced_.filter_block(stage, shape_.rows, shape_.columns, field, done);
+      traced_.filter_block(stage, shape_.rows, shape_.columns, field, done, stage == 0 ? carried_ : Sums());
       return;
     }
     for (std::uint32_t row = 0; row < shape_.rows; ++row) {
@@ -245,6 +252,7 @@ class RibbonFilter {
   Shared<float> tile_ = Shared<float>::uninitialized(tile_floats(pass_, shape_));
   std::vector<std::vector<Var<float>>> held_;
   std::vector<RunningFilter> running_;
+  Sums carried_;
 };
 
 }  // namespace
@@ -260,8 +268,7 @@ void filter_in_ribbons(const Job& job, const RibbonTuning& tuning) {
   const TileShape& tile = tuning.tile;
   const Shape& shape = job.pass.shape();
   const Reach margin = ribbon_margin(job.pass);
-  // A staged row may start up to a word late.
-  const std::uint32_t spare = std::max(margin.columns(), tuning.staged ? 4U : 0U);
+  const std::uint32_t spare = margin.columns() + overlap(job, tuning);
   const std::uint32_t width = (tile.span() - spare) / tuning.alignment * tuning.alignment;
   const std::uint32_t rounds = divide_up(tuning.rows + margin.rows(), tile.round_rows());
   const std::uint32_t rows = (rounds * tile.round_rows()) - margin.rows();

@@ -59,6 +59,10 @@ class TileFilter {
   void add_block(const Uint& block, const Uint& y, const Uint& z, std::uint32_t width) {
     const Uint height = min(window_height_ - y, block_side);
     read_tile(left_ + (block * block_side) - anchor_x_, top_ + y - anchor_y_, plane_ + z - anchor_z_, height);
+    for_(t_.thread_id(), height * block_side, plan_.threads(), [&](const Uint& i) {
+      const Uint row = (z * window_height_) + y + (i / block_side);
+      block_weights_.unchecked(i) = weights_.unchecked((((row * (whole_blocks_ + 1)) + block) * block_side) + (i % block_side));
+    });
     barrier();
     std::vector<Var<float>> sums(totals_.size());
     for_(0, height + (shape_.rows - 1), [&](const Uint& row) {
@@ -67,7 +71,7 @@ class TileFilter {
       for (std::uint32_t i = 0; i < shape_.columns + width - 1; ++i) samples.push_back(tile_.unchecked(first + i));
       for (std::uint32_t result = 0; result < shape_.rows; ++result) {
         if_(row - result < height, [&] {
-          const Uint weights = ((((z * window_height_) + y + row - result) * (whole_blocks_ + 1)) + block) * block_side;
+          const Uint weights = (row - result) * block_side;
           add_row(std::span(sums).subspan(result * shape_.columns, shape_.columns), samples, weights, width);
         });
       }
@@ -78,7 +82,7 @@ class TileFilter {
 
   void add_row(std::span<Var<float>> sums, const Floats& samples, const Uint& first_weight, std::uint32_t width) const {
     for (std::uint32_t tap = 0; tap < width; ++tap) {
-      const Val<float> weight = weights_.unchecked(first_weight + tap);
+      const Val<float> weight = block_weights_.unchecked(first_weight + tap);
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = fma(weight, samples[i + tap], sums[i]);
     }
   }
@@ -163,6 +167,7 @@ class TileFilter {
   Uint my_column_ = t_.thread_id() % shape_.across * shape_.columns;
   Uint my_row_ = t_.thread_id() / shape_.across * shape_.rows;
   Shared<float> tile_ = Shared<float>::uninitialized((plan_.height() + block_side) * plan_.pitch());
+  Shared<float> block_weights_ = Shared<float>::uninitialized(block_side * block_side);
   std::vector<Var<float>> totals_ = std::vector<Var<float>>(std::size_t{shape_.rows} * shape_.columns);
 };
 

@@ -150,19 +150,39 @@ Known TracedPass::filter_across(std::uint32_t samples, Row row) const {
   return {{pass_.stages[0].filters[0], results}};
 }
 
+Sums TracedPass::unfinished_sums(std::size_t stage, std::uint32_t samples) const {
+  Sums sums;
+  for (const Node* node : pass_.stages[stage].filters) {
+    for (std::uint32_t result = 0; result < pass_.reach(stage).down + node->filter->y.anchor; ++result) {
+      for (std::uint32_t i = 0; i < samples; ++i) sums[{node, result, i}] = trace::variable(untyped(0.F));
+    }
+  }
+  return sums;
+}
+
 void TracedPass::filter_block(std::size_t stage, std::uint32_t rows, std::uint32_t samples,
                               FunctionRef<Val<float>(std::uint32_t, int)> field,
-                              FunctionRef<void(std::uint32_t, Known&)> done) const {
+                              FunctionRef<void(std::uint32_t, Known&)> done, const Sums& carried) const {
   const Reach reach = pass_.reach(stage);
   const std::vector<const Node*>& nodes = pass_.stages[stage].filters;
-  std::map<std::tuple<const Node*, std::uint32_t, std::uint32_t>, std::vector<Value>> states;
-  for (std::uint32_t row = 0; row < rows + reach.rows(); ++row) {
-    const auto read = [&](int sample) { return field(row, sample); };
+  std::map<Sums::key_type, std::vector<Value>> states;
+  // In the order of the nodes, not of their addresses, so that every process generates the same code.
+  const auto for_each_carried = [&](const auto& visit) {
+    for (const Node* node : nodes) {
+      for (const auto& [key, sum] : carried) {
+        if (std::get<0>(key) == node) std::apply([&](auto... parts) { visit(sum, parts...); }, key);
+      }
+    }
+  };
+  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) { states[{node, result, i}] = {sum.load()}; });
+  const std::uint32_t skipped = carried.empty() ? 0 : reach.rows();
+  for (std::uint32_t row = skipped; row < rows + reach.rows(); ++row) {
+    const auto read = [&](int sample) { return field(row - skipped, sample); };
     CachedRow cached(read);
     for (const Node* node : nodes) {
       const TracedFilter& filter = filters_.at(node);
       const Axis& axis = filter.filter().y;
-      for (std::uint32_t result = 0; result < rows; ++result) {
+      for (std::uint32_t result = 0; result < rows + skipped; ++result) {
         const std::uint32_t window_row = row - (result + reach.up - axis.anchor);
         for (std::uint32_t i = 0; i < samples && window_row < axis.size; ++i) {
           filter.add_row(states[{node, result, i}], window_row, cached, static_cast<int>(i));
@@ -179,6 +199,7 @@ void TracedPass::filter_block(std::size_t stage, std::uint32_t rows, std::uint32
     }
     done(complete, filtered);
   }
+  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) { sum.store(states.at({node, rows + result, i})[0]); });
 }
 
 std::vector<Value> TracedPass::samples_of(std::size_t output, Known& filtered, const Spot& spot) const {

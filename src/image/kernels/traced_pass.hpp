@@ -12,6 +12,9 @@ using Known = std::map<const Node*, Floats>;
 /// Gives that run of one of the pass's images, by its place among them.
 using Load = FunctionRef<Floats(std::size_t)>;
 
+/// By filter, row of results and sample.
+using Sums = std::map<std::tuple<const Node*, std::uint32_t, std::uint32_t>, Place>;
+
 /// Where a run of samples is, in the plane that a group works on. It may be outside the image.
 struct Spot {
   Uint row;
@@ -40,10 +43,13 @@ class TracedPass {
   /// The streamed stage's results for a run, from a row that has been filtered downwards.
   Known filter_across(std::uint32_t samples, Row row) const;
   /// Any other stage's, for a block. Its field's rows count from `reach.up` above the block's first. Each row of
-  /// results goes to `done` as soon as it is complete, so that few values are held at once.
+  /// results goes to `done` as soon as it is complete, so that few values are held at once. With `carried` sums, the
+  /// first `reach.rows()` of the field are not read but taken from those, and the rest count from 0.
   void filter_block(std::size_t stage, std::uint32_t rows, std::uint32_t samples,
                     FunctionRef<Val<float>(std::uint32_t row, int sample)> field,
-                    FunctionRef<void(std::uint32_t row, Known& filtered)> done) const;
+                    FunctionRef<void(std::uint32_t row, Known& filtered)> done, const Sums& carried = {}) const;
+  /// Makes room for those that a block leaves for the next one below it. No filter of the stage may be custom.
+  Sums unfinished_sums(std::size_t stage, std::uint32_t samples) const;
 
   /// An output's samples, from the results of the last stage's filters.
   std::vector<Value> samples_of(std::size_t output, Known& filtered, const Spot& spot) const;

@@ -84,7 +84,7 @@ RibbonTuning simple_tuning(const Job& job) {
 RibbonTuning block_tuning(const Pass& pass) {
   // A custom function is unrolled for every result in a tile.
   if (has_custom_filter(pass)) return {{128, 4, 4, block_taps(pass) > 25 ? 1U : 4U, 1}, 60, 8};
-  return {{128, 4, 4, 4, 2}, 60, 8};
+  return {{128, 4, 4, 4, 1}, ribbon_margin(pass).rows() <= 4 ? 28U : 56U, 8};
 }
 
 bool is_aligned(const Image& image, std::uint32_t run) {
@@ -147,7 +147,8 @@ BandTuning band_tuning(const DeviceInfo& device, const Pass& pass) {
 
 DenseTuning dense_tuning(const DeviceInfo& device) {
   if (device.kind == DeviceKind::host) return {.across = 128, .down = 1, .columns = 1, .rows = 16};
-  return {.across = 16, .down = 8, .columns = device.limits.shared_bytes < 32768 ? 4U : 8U, .rows = 4};
+  // Threads 4 or 12 floats apart read group memory without conflicts.
+  return {.across = 8, .down = 16, .columns = device.limits.shared_bytes < 49152 ? 4U : 12U, .rows = 4};
 }
 
 }  // namespace weft::image
