@@ -20,6 +20,7 @@ struct DriverFaults {
   bool sign_extension = false;  ///< It miscompares a constant with an i32 that was widened to 64 bits.
   bool zero_factors = false;    ///< Where it can tell that a factor is zero, it takes the product to be zero too.
   bool rounding = false;        ///< Of floats to whole numbers.
+  bool atomic_doubles = false;  ///< It crashes on an atomic whose operand is the bits of an f64.
   /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
   bool fences = false;
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.

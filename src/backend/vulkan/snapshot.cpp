@@ -214,7 +214,8 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .faults = {.broadcast = snapshot.is_old_lavapipe,
                      .sign_extension = snapshot.is_old_lavapipe,
                      .zero_factors = snapshot.is_old_lavapipe,
-                     .rounding = snapshot.is_old_lavapipe && info.max_subgroup_size == 16,
+                     .rounding = snapshot.is_old_lavapipe,
+                     .atomic_doubles = snapshot.is_old_lavapipe,
                      .fences = snapshot.is_old_lavapipe,
                      // Vulkan lets any driver keep more precision than was asked for.
                      .round_trips = true,

@@ -56,6 +56,9 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
     if (faults.fences) node.order = MemoryOrder::relaxed;
     if (faults.uniform_reads && node.code == Code::read)
       node.operands[index_operand] = seemingly_varying(b[node.operands[index_operand]]);
+    if (faults.atomic_doubles && node.code == Code::update && node.access.size == 8) {
+      for (Id& operand : std::span(node.operands).subspan(value_operand)) operand = disguised(b[operand]);
+    }
     if (node.code != Code::compute) return b.add(std::move(node));
     if (faults.zero_factors && !module.fast_math && node.value == 0 && node.type.is_float() &&
         (node.op == Op::mul || node.op == Op::div || node.op == Op::fma)) {
