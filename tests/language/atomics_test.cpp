@@ -95,6 +95,18 @@ TEST_P(Atomics, ReachFieldsOfStructs) {
   EXPECT_EQ(results[1].visits, everyone - 1);
 }
 
+TEST_P(Atomics, ExchangesADoubleThatWasWorkedOut) {
+  if (!device.info().features.float64 || !device.info().features.int64_atomics) GTEST_SKIP() << "it lacks them";
+  const Kernel swap_in = [](ItemIndex i, Global<double> cells, Item<double> x) {
+    x = atomic_exchange(cells[i.item_id()], x + 0.25) * 2;
+  };
+  const Buffer<double> cells(device, {1, 2, 3});
+  const Buffer<double> x(device, {10, 20, 30});
+  swap_in(cells, x);
+  EXPECT_EQ(cells.to_vector(), (std::vector{10.25, 20.25, 30.25}));
+  EXPECT_EQ(x.to_vector(), (std::vector{2., 4., 6.}));
+}
+
 TEST_P(Atomics, TheLastGroupToReleaseAcquiresWhatAllThreadsWrote) {
   constexpr U32 many = 100;
   constexpr U32 cells = many * group_size;

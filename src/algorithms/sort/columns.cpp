@@ -44,13 +44,19 @@ std::array<Column, 2> Move::declare() const {
 }
 
 void move_serially(const std::array<Column, 2>& columns, const Count& begin, const Count& size,
-                   Destination destination_of) {
-  for_(begin, begin + size, [&](const Count& i) {
-    const Value key = columns[0].read(i);
-    const Count destination = destination_of(i, key);
-    store(columns[0].to, destination, key);
-    if (columns[1].is_wanted()) store(columns[1].to, destination, columns[1].read(i));
-  });
+                   Destination destination_of, std::uint32_t at_once) {
+  const auto move = [&](const Count& first, std::uint32_t count) {
+    std::vector<Value> keys, values;
+    std::vector<Count> destinations;
+    for (std::uint32_t i = 0; i < count; ++i) keys.push_back(columns[0].read(first + i));
+    for (std::uint32_t i = 0; i < count && columns[1].is_wanted(); ++i) values.push_back(columns[1].read(first + i));
+    for (std::uint32_t i = 0; i < count; ++i) destinations.push_back(destination_of(first + i, keys[i]));
+    for (std::uint32_t i = 0; i < count; ++i) store(columns[0].to, destinations[i], keys[i]);
+    for (std::uint32_t i = 0; i < values.size(); ++i) store(columns[1].to, destinations[i], values[i]);
+  };
+  const Count rest = begin + size - (size % at_once);
+  for_(begin, rest, at_once, [&](const Count& first) { move(first, at_once); });
+  if (at_once > 1) for_(rest, begin + size, [&](const Count& i) { move(i, 1); });
 }
 
 void claim_cache_lines(const std::array<Column, 2>& columns, const Count& begin, const Count& end) {

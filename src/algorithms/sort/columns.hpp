@@ -41,9 +41,9 @@ struct Move {
 
 /// Gives the place of the key that is at an index.
 using Destination = FunctionRef<Count(const Count& index, Value key)>;
-/// In one thread, in order.
+/// In one thread, in order. It finds the places of `at_once` keys before it stores any.
 void move_serially(const std::array<Column, 2>& columns, const Count& begin, const Count& size,
-                   Destination destination_of);
+                   Destination destination_of, std::uint32_t at_once = 1);
 
 /// Writes a zero to each cache line of this stretch of the outputs. A CPU overlaps these misses, but would wait for
 /// them one by one among scattered writes.

@@ -8,10 +8,12 @@ void trace_split(const Pass& pass, BitsOf bits_of) {
   const std::array<Column, 2> columns = pass.move.declare();
   const Spans spans(pass.tuning, columns[0].from);
   const auto next = Shared<std::uint32_t>::uninitialized(pass.tuning.radix());
+  // A store that misses the cache would hold up the counters' own.
+  const std::uint32_t at_once = std::max(columns[0].type().size(), columns[1].type().size()) <= 8 ? 8 : 1;
 
   for_(Thread().group_id(), spans.tiles(), Thread().groups(), [&](const Count& tile) {
     const auto move_each = [&](Destination destination_of) {
-      move_serially(columns, spans.first_key(tile), spans.keys_in(tile), destination_of);
+      move_serially(columns, spans.first_key(tile), spans.keys_in(tile), destination_of, at_once);
     };
     if_(spans.does(Action::copy), [&] { move_each([](const Count& i, Value /*key*/) { return i; }); });
     if_(spans.does(Action::split), [&] {
