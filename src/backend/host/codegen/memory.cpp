@@ -182,16 +182,29 @@ class BundleEmitter {
         e_.store(e_.masked_load(type, of_field(address_.of_all_lanes()), address_.mask()), words_[field]);
       } else if (whole) {
         e_.masked_store(words_[field], of_field(address_.of_all_lanes()), address_.mask());
+      } else if (!reading_ && lanes_ <= s_.plan.isa.lanes && fields_.size() == 1) {
+        // A loop over many lanes ends where the CPU cannot foresee. So then all write, those that are off to a spare word.
+        const auto write_all = [&] {
+          Ref where = e_.select(address_.mask(), of_field(address_.of_all_lanes()), e_.splat(e_.slot(word_), lanes_));
+          e_.masked_store(words_[field], where, ones(s_.mask_type()));
+        };
+        Ref lanes_on = e_.intrinsic("ctpop", {e_.resize(e_.bits(address_.mask()), 32)});
+        e_.if_(e_.compare(LLVMIntUGT, lanes_on, e_.u32(lanes_ / 4)), write_all, [&] { lane_by_lane(field); });
       } else {
-        Ref words = e_.spill(reading_ ? zero(type) : words_[field], 1);
-        address_.for_each_lane([&](Ref first_field, Ref lane) {
-          Ref where = of_field(first_field);
-          Ref word = e_.offset(words, lane, node_.access.size);
-          e_.store(e_.load(word_, reading_ ? where : word), reading_ ? word : where);
-        });
-        if (reading_) e_.store(e_.load(type, words), words_[field]);
+        lane_by_lane(field);
       }
     }
+  }
+
+  void lane_by_lane(std::size_t field) {
+    LLVMTypeRef type = vector_of(word_, lanes_);
+    Ref words = e_.spill(reading_ ? zero(type) : words_[field], 1);
+    address_.for_each_lane([&](Ref first_field, Ref lane) {
+      Ref where = e_.offset(first_field, e_.i64(position(field, 0) * size_));
+      Ref word = e_.offset(words, lane, node_.access.size);
+      e_.store(e_.load(word_, reading_ ? where : word), reading_ ? word : where);
+    });
+    if (reading_) e_.store(e_.load(type, words), words_[field]);
   }
 
   Subgroup& s_;
