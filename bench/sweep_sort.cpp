@@ -53,10 +53,10 @@ class Trials {
 
   void add_small() {
     if (!is_narrow() && !is_alone()) return;
-    for (const int log : {12, 14, 16, 18, 19, 20, 22, 24}) add_strategies(first_of(all_, std::size_t{1} << log));
+    for (const int log : {16, 18, 20, 22, 24}) add_strategies(first_of(all_, std::size_t{1} << log));
     if (!is_narrow()) return;
     Move counted = first_of(all_, 1 << 24);
-    const Buffer count(counted.from.keys.device(), {static_cast<std::uint32_t>(counted.from.keys.size() / 16)});
+    const Buffer count(counted.from.keys.device(), {static_cast<std::uint32_t>(counted.from.keys.size() / 17)});
     for (AnySlice* keys : {&counted.from.keys, &counted.to.keys}) *keys = keys->first(count.untyped());
     add_strategies(counted);
   }
@@ -125,22 +125,22 @@ class Trials {
     add("present", move);
     for (const GroupShape block : {GroupShape{512, 7}, {256, 9}, {256, 5}, {128, 5}}) {
       for (const std::uint32_t ways : {4U, 8U}) {
-        if (size > 1 << 19) continue;
+        if (size > 1 << 18) continue;
         Tuning& tuning = add(fmt::format("blocks {} x {}, {} ways", block.threads, block.rows, ways), move);
         tuning.merge = {.block = block, .searching_up_to = SIZE_MAX, .searching_ways = ways};
         tuning.radix_from = SIZE_MAX;
       }
     }
-    for (const std::uint32_t rows : {4U, 8U, 16U, 24U}) {
-      for (const auto& [in_bands, is_hybrid] : {std::pair{true, false}, {true, true}, {false, false}}) {
-        if (size < 1 << 16 || (rows == 4 && (size > 1 << 20 || !in_bands)) || (!is_narrow() && rows > 16)) continue;
-        Tuning& tuning =
-            add(fmt::format("{} rows{}{}", rows, in_bands ? ", bands" : "", is_hybrid ? ", hybrid" : ""), move);
+    for (const std::uint32_t rows : {8U, 16U, 24U}) {
+      for (const std::string_view way : {"bands", "bands, guarded", "bands, hybrid", "sums", "sums, hybrid"}) {
+        if (size < 1 << 18 || (!is_narrow() && rows > 16)) continue;
+        Tuning& tuning = add(fmt::format("{} rows, {}", rows, way), move);
         tuning.radix_from = 0;
         tuning.pass.tile.rows = rows;
-        tuning.pass.in_bands = in_bands;
-        if (!in_bands) tuning.pass.spans = 1024;
-        tuning.pieces.from = is_hybrid ? 0 : SIZE_MAX;
+        tuning.pass.in_bands = way.contains("bands");
+        tuning.pass.guarded = way.contains("guarded");
+        if (!tuning.pass.in_bands) tuning.pass.spans = 1024;
+        tuning.pieces.from = way.contains("hybrid") ? 0 : SIZE_MAX;
       }
     }
   }

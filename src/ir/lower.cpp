@@ -45,7 +45,7 @@ Module lower(const Module& source, const Variant& variant, const Target& target)
   if (module.per_item) module = tidy(map_items(module, variant, target));
   module = check_bounds(module);
   module = tidy(expand_math(promote_narrow(module, target), target));
-  if (target.max_access_bytes != 0) module = coalesce(module, target);
+  if (target.max_access_bytes != 0) module = coalesce(hoist_values(module), target);
   module = emulate_memory(module, target);
   if (target.constant_offsets) module = fold_offsets(module);
   module = remove_dead_code(define_arithmetic(module, target));

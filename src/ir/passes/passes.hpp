@@ -53,6 +53,9 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults);
 /// Fuses a product into the one sum that uses it. Back ends do no more than this to float arithmetic.
 Module contract_floats(const Module& module);
 
+/// Reads the small values that are in device memory once, at the start.
+Module hoist_values(const Module& module);
+
 /// Merges accesses to neighbouring bytes into wide ones.
 Module coalesce(const Module& module, const Target& target);
 
