@@ -82,7 +82,7 @@ std::vector<Candidate> packs(const Packing& packing) {
 
 std::vector<Candidate> keyed_scans(const Source& input, const AnySlice& output, const AnyOperator& op) {
   std::vector<Candidate> candidates;
-  for (const TileShape& tile : shapes(input, {256, 512}, {128, 192, 256})) {
+  for (const TileShape& tile : shapes(input, {256, 512}, {96, 128, 192, 256})) {
     const ScanTuning tuning{tile, tune_look_back(input.device().info())};
     candidates.push_back({describe(tile), [=] { scan_with_restarts("scan", input, nullptr, output, {}, op, tuning); }});
   }
@@ -99,7 +99,7 @@ std::vector<Candidate> segment_sums(const Slice<T>& values, const AnyOperator& o
   const auto totals = Buffer<T>::uninitialized(device, offsets.size() - 1);
   std::vector<Candidate> candidates;
   for (const TileShape& step : shapes(values.untyped(), {128}, {32, 64, 128})) {
-    for (const uint32_t groups : {16U, 64U}) {
+    for (const uint32_t groups : {8U, 12U, 16U, 32U, 64U}) {
       const ShareTuning tuning{step, 2048, groups * std::max(device.info().compute_units, 1U)};
       candidates.push_back({fmt::format("{} groups a unit {}", describe(step), groups), [=] {
                               algorithms::segmented_reduce(values.untyped(), offsets.untyped(), totals,
