@@ -39,7 +39,7 @@ std::size_t tile_for(const Device& device) {
 }
 
 TEST_P(Select, TilesMayHaveMoreMarksThanSlots) {
-  const uint32_t threads = std::min(64U, 2 * device.info().subgroup_size);
+  const uint32_t threads = 2 * device.info().subgroup_size;
   auto values = random_bits<uint32_t>((threads * 100) + 3);
   // Stretches in which none, some and all are odd, and runs to match.
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::array{0U, values[i] % 4, values[i] | 1}[i / 301 % 3];

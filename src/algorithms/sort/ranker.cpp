@@ -47,7 +47,7 @@ Count Ranker::rank_by_runs(const Count& counter) const {
   const Count lane = t_.subgroup_thread_id();
   const Count heads = heads_of_runs(counter);
   const Count earlier = countl_zero(heads << (31 - lane));
-  const Count later = countl_zero(reverse_bits((heads >> 1) | (1U << (subgroup_size_ - 1))) << lane);
+  const Count later = countl_zero(reverse_bits((heads >> 1) | (1U << (std::min(subgroup_size_, 32U) - 1))) << lane);
   Var<std::uint32_t> before;
   if_(later == 0, [&] { before = atomic_add(counters_.unchecked(counter), earlier + 1); });
   return subgroup_shuffle(before, lane + later) + earlier;
@@ -97,7 +97,7 @@ void Ranker::rank(std::uint32_t rows, CounterAt counter_at, Ranking ranking, con
     const Count first = raise_for_all(counter_at(0), rows) + t_.subgroup_thread_id();
     for (std::uint32_t row = 0; row < rows; ++row) visit(row, first + (row * subgroup_size_));
   }).else_if(crowding.has_runs, [&] {
-    if (subgroup_size_ <= 32) rank_all([&](const Count& counter) { return rank_by_runs(counter); });
+    rank_all([&](const Count& counter) { return rank_by_runs(counter); });
   }).else_([&] { rank_all([&](const Count& counter) { return atomic_add(counters_.unchecked(counter), 1); }); });
 }
 
