@@ -15,10 +15,12 @@ WEFT_STRUCT(Splat, depth, layer, color, id);
 
 WEFT_DEVICE_SUITE(Sort);
 
-/// Enough for the radix sort.
-std::size_t large(const Device& device) {
-  return sorting::tune(device.info(), {0, Type::u32, Type::none, Type::u32, true}).radix_from;
+sorting::Tuning usual_tuning(const Device& device) {
+  return sorting::tune(device.info(), {0, Type::u32, Type::none, Type::u32, true});
 }
+
+/// Enough for a radix sort.
+std::size_t large(const Device& device) { return usual_tuning(device).radix_from; }
 
 /// Random bits, with every special float among them several times.
 template <class T>
@@ -53,6 +55,19 @@ TEST_P(Sort, OrdersEveryKeyType) {
   if (device.info().features.float64) expect_both_directions<double>(device, 200);
   expect_both_directions<std::int8_t>(device, large(device));
   expect_both_directions<float>(device, large(device));
+}
+
+TEST_P(Sort, TakesEverySpreadOnEachSideOfOnePiece) {
+  const std::size_t most = usual_tuning(device).pieces.whole_up_to;
+  if (most == 0) GTEST_SKIP() << "only a CPU sorts all keys as one piece";
+  for (const Spread spread : all_spreads) {
+    for (const std::size_t size : {std::size_t{5000}, most, most + 1}) {
+      const Indices keys = keys_of<std::uint32_t>(spread, size);
+      const auto order = Buffer<std::uint32_t>::zeros(device, size);
+      argsort(Buffer(device, keys), order);
+      EXPECT_TRUE(same_bytes(order.to_vector(), order_of(keys, false))) << static_cast<int>(spread) << " " << size;
+    }
+  }
 }
 
 TEST_P(Sort, ASmallSortIsOneLaunch) {

@@ -32,6 +32,9 @@ struct Pieces {
 /// their order.
 void sort_pieces(const Pieces& pieces);
 
+/// For a CPU, and no more keys than a piece holds.
+void sort_as_one_piece(const Order& order, Move move, const PieceTuning& tuning);
+
 /// What `sort_pieces` chooses between.
 void sort_pieces_in_groups(const Pieces& pieces);
 void sort_pieces_serially(const Pieces& pieces);

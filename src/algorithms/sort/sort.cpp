@@ -1,7 +1,8 @@
-// Chooses between the merge sort and the radix sort.
+// Chooses between the merge sort and the radix sorts.
 #include "algorithms/sort/sort.hpp"
 
 #include "algorithms/sort/merging.hpp"
+#include "algorithms/sort/pieces.hpp"
 #include "runtime/backend.hpp"
 
 namespace weft::sorting {
@@ -14,6 +15,7 @@ Tuning tune(const Order& order, const Move& move) {
 
 void sort(const Order& order, const Move& move, const Tuning& tuning) {
   if (!order.has_bits() || move.from.keys.capacity() < tuning.radix_from) return merge_sort(order, move, tuning.merge);
+  if (move.from.keys.capacity() <= tuning.pieces.whole_up_to) return sort_as_one_piece(order, move, tuning.pieces);
   radix_sort(order, move, tuning);
 }
 

@@ -70,7 +70,8 @@ PieceTuning tune_pieces(const DeviceInfo& device, const Load& load) {
   if (device.kind == DeviceKind::host) {
     const std::size_t room = device.limits.shared_bytes - (8 << longest_serial_digit) - spare_bytes;
     const std::size_t item_bytes = load.element.size() + (load.value == Type::none ? 0 : load.value.size());
-    return {.from = 1 << 20, .shape = {1, static_cast<std::uint32_t>(room / item_bytes)}, .window = 1 << 13};
+    const auto longest = static_cast<std::uint32_t>(room / item_bytes);
+    return {.from = 1 << 20, .whole_up_to = std::min(longest, 1U << 16), .shape = {1, longest}, .window = 1 << 13};
   }
   const std::uint32_t threads = std::min(is_gpu(device) ? 512U : 64U, device.limits.threads);
   const std::uint32_t entry_bytes = load.is_keys_alone() && load.element.size() == 4 ? 4 : 8;

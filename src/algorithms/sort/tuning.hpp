@@ -48,6 +48,7 @@ struct PassTuning {
 /// Of the hybrid's last step.
 struct PieceTuning {
   std::size_t from = SIZE_MAX;  ///< The capacity from which the hybrid is worth its launches.
+  std::size_t whole_up_to = 0;  ///< The capacity up to which all the keys are sorted as one piece.
   GroupShape shape;             ///< With one thread, a piece is sorted in a core's cache.
   std::uint32_t window = 0;     ///< A group takes the buckets that start in so many keys. At most a piece.
   std::uint32_t bins = 0;       ///< For each thread.

@@ -44,7 +44,12 @@ struct Cpu {
 
 /// With its best instruction set, this very CPU.
 Cpu cpu_for(const Isa& isa) {
-  static const Cpu own{take(WEFT_LLVM(GetHostCPUName)()), take(WEFT_LLVM(GetHostCPUFeatures)())};
+  static const Cpu own = [] {
+    Cpu found{take(WEFT_LLVM(GetHostCPUName)()), take(WEFT_LLVM(GetHostCPUFeatures)())};
+    // AMD's SSE4a has no AVX encoding, and one such instruction among AVX ones can cost 50 ns.
+    if (const std::size_t at = found.features.find("+sse4a"); at != std::string::npos) found.features[at] = '-';
+    return found;
+  }();
   return isa.name == best_isa().name ? own : Cpu{std::string(isa.cpu), ""};
 }
 
