@@ -146,7 +146,7 @@ TEST_P(Sort, FollowsACountOnTheDevice) {
 }
 
 TEST_P(Sort, ARecordedSortChoosesAgainOnEachRun) {
-  const auto keys = Buffer<std::uint32_t>::zeros(device, 2 * large(device));
+  const auto keys = Buffer<std::uint32_t>::zeros(device, (2 * large(device)) + usual_tuning(device).pieces.whole_up_to);
   const auto values = keys.clone();
   const auto count = Buffer<std::uint32_t>::zeros(device, 1);
   const Graph graph = device.record([&] { sort_by_key(keys.first(Scalar(count)), values); });
@@ -182,7 +182,7 @@ TEST_P(Sort, TooLittleMemoryChangesNothing) {
 
 TEST_P(Sort, SaysHowMuchScratchItTakes) {
   EXPECT_EQ(sort_scratch_bytes(device, 100, Type::u64), 0U);
-  const auto keys = Buffer<std::uint32_t>::zeros(device, 2 * large(device));
+  const auto keys = Buffer<std::uint32_t>::zeros(device, (2 * large(device)) + usual_tuning(device).pieces.whole_up_to);
   const auto values = keys.clone();
   const Scalar count(device, 0U);
   // A graph holds on to its scratch.
