@@ -72,8 +72,9 @@ std::vector<Candidate> packs(const Packing& packing) {
       for (const double items_a_slot : packing.rule == Packing::by_runs ? std::array{2., 4.} : std::array{1., 1.5}) {
         const PackTuning tuning = tune_pack(packing, round, kibibytes << 10, items_a_slot);
         if (tuning.tile.rows != round.rows || tuning.tile.width != round.width) continue;
-        candidates.push_back({fmt::format("{}, {} KiB, {} items a slot", describe(tuning.tile), kibibytes, items_a_slot),
-                              [=] { pack(packing, tuning); }});
+        candidates.push_back(
+            {fmt::format("{}, {} KiB, {} items a slot", describe(tuning.tile), kibibytes, items_a_slot),
+             [=] { pack(packing, tuning); }});
       }
     }
   }

@@ -95,7 +95,9 @@ class Trials {
       for (const bool counts_first : {true, false}) {
         for (const bool holds_digits : {false, true}) {
           PassTuning& pass = add(fmt::format("tile {} x {}{}{}", tile.threads, tile.rows,
-                                             counts_first ? "" : ", ranks first", holds_digits ? ", holds" : ""), all_).pass;
+                                             counts_first ? "" : ", ranks first", holds_digits ? ", holds" : ""),
+                                 all_)
+                                 .pass;
           pass.tile = tile;
           pass.counts_first = counts_first;
           pass.holds_digits = holds_digits;

@@ -213,7 +213,7 @@ Status run(int count, char** words) {
 }  // namespace weft::cli
 
 int main(int count, char** words) {
-  setenv("VIPS_WARNING", "0", 0);  // Or libvips adds its own lines to our one message.
+  setenv("VIPS_WARNING", "0", 0);      // Or libvips adds its own lines to our one message.
   setenv("VIPSHOME", "/dev/null", 0);  // Its modules are all for other formats, and take 25 ms to load.
   try {
     return weft::cli::run(count, words);

@@ -42,7 +42,8 @@ std::vector<Marked> Marker::mark_ends_of_runs(std::span<const Value> indices, st
   std::vector<Value> extended;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     extended.push_back(indices[i]);
-    if ((i + 1) % width == 0) extended.push_back(untyped(whole ? Count(indices[i]) + 1 : min(Count(indices[i]) + 1, last)));
+    if ((i + 1) % width == 0)
+      extended.push_back(untyped(whole ? Count(indices[i]) + 1 : min(Count(indices[i]) + 1, last)));
   }
   const std::vector<Element> items = input_.read(extended);
 

@@ -56,14 +56,16 @@ PackTuning tune_pack(const Packing& packing, const TileShape& round, std::size_t
   const DeviceInfo& device = packing.input.device().info();
   const bool by_index = packing.element().size() > largest_staged_element;
   const auto slots = static_cast<std::uint32_t>(bytes / slot_bytes(packing, by_index) / round.threads);
-  PackTuning tuning = fitted(packing, {round, tune_look_back(device), std::max(slots, round.rows * round.width), by_index}, bytes);
+  PackTuning tuning =
+      fitted(packing, {round, tune_look_back(device), std::max(slots, round.rows * round.width), by_index}, bytes);
   TileShape& tile = tuning.tile;
   const std::uint32_t own = tile.rows * tile.width;
   // An index in a subgroup's part has 16 bits, and a small input must still make work for the whole device.
   const std::uint32_t wanted_tiles = device.kind == DeviceKind::host ? 1 : 8 * std::max(device.compute_units, 1U);
-  tile.rounds = std::max(std::min({static_cast<std::uint32_t>(tuning.slots * items_a_slot) / own,
-                                   (1U << 16) / (own * device.subgroup_size),
-                                   tile.tiles_in(packing.input.capacity()) / wanted_tiles}), 1U);
+  tile.rounds = std::max(
+      std::min({static_cast<std::uint32_t>(tuning.slots * items_a_slot) / own,
+                (1U << 16) / (own * device.subgroup_size), tile.tiles_in(packing.input.capacity()) / wanted_tiles}),
+      1U);
   return tuning;
 }
 

@@ -103,7 +103,8 @@ void Share::for_each_item(FunctionRef<void(const Count&, const Count&)> visit) c
       const Count item = (row * lanes) + Thread().subgroup_thread_id();
       Var<std::uint32_t> ended;
       for (std::uint32_t step = max_subgroup_size / 2; step != 0; step /= 2) {
-        if_(step < lanes, [&] { ended += weft::select(subgroup_shuffle(piece.end, ended + (step - 1)) <= item, step, 0); });
+        if_(step < lanes,
+            [&] { ended += weft::select(subgroup_shuffle(piece.end, ended + (step - 1)) <= item, step, 0); });
       }
       if_(item - begin < end - begin, [&] { visit(first + ended, item); });
     });

@@ -93,7 +93,8 @@ TileShape tune_totals(const AnySlice& totals) {
   const DeviceInfo& device = owner.info();
   if (device.kind == DeviceKind::host) return cpu_shape(device, 1);
   // One row, since each costs a scan across the subgroup where order matters.
-  const TileShape tall = shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
+  const TileShape tall =
+      shape_for(device, is_nvidia(device) ? 1024 : 256, is_nvidia(device) ? 10 : 2, 1, totals.type());
   return {tall.threads, 1, tall.rows};
 }
 

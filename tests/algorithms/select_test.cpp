@@ -52,7 +52,9 @@ TEST_P(Select, TilesMayHaveMoreMarksThanSlots) {
     const algorithms::PackTuning tuning{{threads, 2, 2, 6}, algorithms::tune_look_back(device.info()), 9};
     return algorithms::pack(packing, tuning).as<uint32_t>().to_vector();
   };
-  const auto written = [](const Output<uint32_t>& output, uint32_t count) { return output.slice().first(count).to_vector(); };
+  const auto written = [](const Output<uint32_t>& output, uint32_t count) {
+    return output.slice().first(count).to_vector();
+  };
 
   std::vector<uint32_t> odd, even, distinct, lengths;
   std::ranges::partition_copy(values, std::back_inserter(odd), std::back_inserter(even), is_odd);

@@ -55,8 +55,7 @@ Count Ranker::rank_by_runs(const Count& counter) const {
 
 Count Ranker::raise_for_all(const Count& counter, std::uint32_t rows) const {
   Var<std::uint32_t> before;
-  if_(t_.subgroup_thread_id() == 0,
-      [&] { before = atomic_add(counters_.unchecked(counter), rows * subgroup_size_); });
+  if_(t_.subgroup_thread_id() == 0, [&] { before = atomic_add(counters_.unchecked(counter), rows * subgroup_size_); });
   return subgroup_broadcast(before, 0);
 }
 
@@ -88,7 +87,8 @@ void Ranker::rank(std::uint32_t rows, CounterAt counter_at, Ranking ranking, con
     const auto row = [&](std::uint32_t i) { return ranking == Ranking::atomics_backwards ? rows - 1 - i : i; };
     for (std::uint32_t first = 0; first < rows; first += at_once) {
       std::vector<Count> ranks;
-      for (std::uint32_t i = first; i < std::min(first + at_once, rows); ++i) ranks.push_back(rank_of(counter_at(row(i))));
+      for (std::uint32_t i = first; i < std::min(first + at_once, rows); ++i)
+        ranks.push_back(rank_of(counter_at(row(i))));
       for (std::uint32_t i = 0; i < ranks.size(); ++i) visit(row(first + i), ranks[i]);
     }
   };
@@ -97,8 +97,8 @@ void Ranker::rank(std::uint32_t rows, CounterAt counter_at, Ranking ranking, con
     const Count first = raise_for_all(counter_at(0), rows) + t_.subgroup_thread_id();
     for (std::uint32_t row = 0; row < rows; ++row) visit(row, first + (row * subgroup_size_));
   }).else_if(crowding.has_runs, [&] {
-    rank_all([&](const Count& counter) { return rank_by_runs(counter); });
-  }).else_([&] { rank_all([&](const Count& counter) { return atomic_add(counters_.unchecked(counter), 1); }); });
+      rank_all([&](const Count& counter) { return rank_by_runs(counter); });
+    }).else_([&] { rank_all([&](const Count& counter) { return atomic_add(counters_.unchecked(counter), 1); }); });
 }
 
 Count Ranker::sum_counters(Ranking ranking, const Count& total) const {

@@ -63,8 +63,8 @@ void sort_piece(const std::array<Column, 2>& columns, const Piece& piece, std::u
       }
     });
 
-    move_serially({Column{columns[0].*source, stage[0]}, Column{columns[1].*source, stage[1]}}, piece.begin,
-                  piece.size, [&](const Count& /*i*/, Value key) { return counter(0, key)++; });
+    move_serially({Column{columns[0].*source, stage[0]}, Column{columns[1].*source, stage[1]}}, piece.begin, piece.size,
+                  [&](const Count& /*i*/, Value key) { return counter(0, key)++; });
     if (source == &Column::from) claim_cache_lines(columns, piece.begin, piece.begin + piece.size);
     move_serially({Column{stage[0], columns[0].to}, Column{stage[1], columns[1].to}}, 0, piece.size,
                   [&](const Count& /*i*/, Value key) { return counter(1, key)++; });

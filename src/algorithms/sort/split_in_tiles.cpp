@@ -97,7 +97,8 @@ class SplitKernel {
       });
     };
     const Ranker::Crowding none{false, false};
-    for_each_batch([&](const Count& /*first*/, Ranker::CounterAt counter_at) { ranker_.count(at_once, counter_at, none); });
+    for_each_batch(
+        [&](const Count& /*first*/, Ranker::CounterAt counter_at) { ranker_.count(at_once, counter_at, none); });
     find_offsets(sums_of(stretch), ranking);
     for_each_batch([&](const Count& first, Ranker::CounterAt counter_at) {
       const auto place = [&](std::uint32_t i, const Count& slot) {
@@ -137,7 +138,9 @@ class SplitKernel {
     std::vector<Count> held;
     for (std::uint32_t row = 0; row < rows_ && tuning_.holds_digits; ++row) held.push_back(counter_at(row, 0));
     const auto first = [&](std::uint32_t row) { return held.empty() ? counter_at(row, 0) : held[row]; };
-    const auto again = [&](std::uint32_t row) { return held.empty() ? counter_at(row, spans_.hidden_zero()) : held[row]; };
+    const auto again = [&](std::uint32_t row) {
+      return held.empty() ? counter_at(row, spans_.hidden_zero()) : held[row];
+    };
     const Ranker::Crowding crowding = ranker_.crowding(rows_, first, ranking);
     const auto place = [&](std::uint32_t row, const Count& slot) {
       stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
@@ -238,7 +241,8 @@ class SplitKernel {
 
   std::vector<Value> load_rows(const Column& column, const Stretch& stretch) const {
     std::vector<Value> rows(rows_);
-    for (std::uint32_t row = 0; row < rows_; ++row) rows[row] = column.read(stretch.start + stretch.clamp(stretch.own(row)));
+    for (std::uint32_t row = 0; row < rows_; ++row)
+      rows[row] = column.read(stretch.start + stretch.clamp(stretch.own(row)));
     return rows;
   }
 
@@ -274,7 +278,8 @@ void split_in_tiles(const Pass& pass) {
   const PassTuning& tuning = pass.tuning;
   pass.order.launch(tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
                     {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size,
-                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first, tuning.guarded, tuning.holds_digits, tuning.runs_in_32},
+                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first,
+                     tuning.guarded, tuning.holds_digits, tuning.runs_in_32},
                     pass.split_grid(), pass.split_arguments(),
                     [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }

@@ -141,13 +141,16 @@ void Outlet::flush_row(std::size_t output, std::uint32_t row, const Uint& image_
   const Uint first = image.index(traced_.plane, image_row, ribbon_.left);
   const Uint early = first % in_word;  // The samples in the first word that are another ribbon's.
   const Uint bits = early * image.type().bits();
-  const auto on_sector = [&](const Uint& sample) { return sample + ((0U - first - sample) % (sector_bytes / 4 * in_word)); };
+  const auto on_sector = [&](const Uint& sample) {
+    return sample + ((0U - first - sample) % (sector_bytes / 4 * in_word));
+  };
   const Uint end = min(on_sector(ribbon_.next - ribbon_.left), ribbon_.right - ribbon_.left);
   const Uint begin = select(ribbon_.left == 0, 0U, min(on_sector(0U), end));
   for (std::uint32_t start = 0; start < row_words(output); start += tile_.threads) {
     // The threads that would fall before the row take its end.
     const Uint place = start + Thread().thread_id();
-    const Uint word = select(place < row_words(output), (place - (first / in_word % line_words)) % row_words(output), place);
+    const Uint word =
+        select(place < row_words(output), (place - (first / in_word % line_words)) % row_words(output), place);
     const auto staged = [&](std::uint32_t back) -> Uint {
       const Uint within = row_words(output) < tile_.threads ? min(word, row_words(output)) : word;
       return staged_[output].unchecked(within + (slack_words + (row * row_words(output)) - back));

@@ -61,7 +61,8 @@ class TileFilter {
     read_tile(left_ + (block * block_side) - anchor_x_, top_ + y - anchor_y_, plane_ + z - anchor_z_, height);
     for_(t_.thread_id(), height * block_side, plan_.threads(), [&](const Uint& i) {
       const Uint row = (z * window_height_) + y + (i / block_side);
-      block_weights_.unchecked(i) = weights_.unchecked((((row * (whole_blocks_ + 1)) + block) * block_side) + (i % block_side));
+      block_weights_.unchecked(i) =
+          weights_.unchecked((((row * (whole_blocks_ + 1)) + block) * block_side) + (i % block_side));
     });
     barrier();
     std::vector<Var<float>> sums(totals_.size());

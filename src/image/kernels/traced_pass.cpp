@@ -174,7 +174,9 @@ void TracedPass::filter_block(std::size_t stage, std::uint32_t rows, std::uint32
       }
     }
   };
-  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) { states[{node, result, i}] = {sum.load()}; });
+  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) {
+    states[{node, result, i}] = {sum.load()};
+  });
   const std::uint32_t skipped = carried.empty() ? 0 : reach.rows();
   for (std::uint32_t row = skipped; row < rows + reach.rows(); ++row) {
     const auto read = [&](int sample) { return field(row - skipped, sample); };
@@ -199,7 +201,9 @@ void TracedPass::filter_block(std::size_t stage, std::uint32_t rows, std::uint32
     }
     done(complete, filtered);
   }
-  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) { sum.store(states.at({node, rows + result, i})[0]); });
+  for_each_carried([&](Place sum, const Node* node, std::uint32_t result, std::uint32_t i) {
+    sum.store(states.at({node, rows + result, i})[0]);
+  });
 }
 
 std::vector<Value> TracedPass::samples_of(std::size_t output, Known& filtered, const Spot& spot) const {

@@ -183,7 +183,8 @@ class BundleEmitter {
       } else if (whole) {
         e_.masked_store(words_[field], of_field(address_.of_all_lanes()), address_.mask());
       } else if (!reading_ && lanes_ <= s_.plan.isa.lanes && fields_.size() == 1) {
-        // A loop over many lanes ends where the CPU cannot foresee. So then all write, those that are off to a spare word.
+        // A loop over many lanes ends where the CPU cannot foresee. So then all write, those that are off to a spare
+        // word.
         const auto write_all = [&] {
           Ref where = e_.select(address_.mask(), of_field(address_.of_all_lanes()), e_.splat(e_.slot(word_), lanes_));
           e_.masked_store(words_[field], where, ones(s_.mask_type()));
