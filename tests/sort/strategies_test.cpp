@@ -137,17 +137,21 @@ TEST_P(SortStrategies, RanksFromAtomicsAreCheckedAndDoneAgain) {
   DeviceInfo nvidia = device.info();
   if (nvidia.kind == DeviceKind::host || !nvidia.features.subgroups) GTEST_SKIP() << "only subgroups rank by atomics";
   nvidia.vendor = "NVIDIA";
-  for (const bool with_values : {false, true}) {
+  for (const auto& [ranking, with_values, guarded] : {std::tuple{Ranking::atomics, false, false},
+                                                      {Ranking::atomics_backwards, false, true},
+                                                      {Ranking::atomics_backwards, true, false}}) {
     Tuning tuning = tuning_for<std::uint32_t>(nvidia, with_values);
     tuning.pass.tile.rows = 4;
-    for (const Ranking ranking : {Ranking::atomics, Ranking::atomics_backwards}) {
-      if (with_values && ranking == Ranking::atomics) continue;
-      tuning.pass.ranking = ranking;
-      for (const Spread spread : {Spread::uniform, Spread::zipf}) {
-        expect_sorts(device, keys_of<std::uint32_t>(spread, (4 * tuning.pass.tile.size()) + 5), tuning,
-                     {with_values, true});
-      }
+    tuning.pass.ranking = ranking;
+    tuning.pass.guarded = guarded;
+    const std::size_t tile = tuning.pass.tile.size();
+    for (const Spread spread : {Spread::uniform, Spread::zipf, Spread::sorted}) {
+      expect_sorts(device, keys_of<std::uint32_t>(spread, (4 * tile) + 5), tuning, {with_values, true});
     }
+    // A tile's empty slots must not take the places of keys with the last digit.
+    Indices keys(tile + (2 * nvidia.subgroup_size), 0xff);
+    keys.front() = keys.back() = 0;
+    expect_sorts(device, keys, tuning, {with_values, true});
   }
 }
 

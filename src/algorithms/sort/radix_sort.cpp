@@ -118,7 +118,7 @@ class RadixSort {
       Pass pass{order_, tuning_.pass, {from, to}, steps.slice(i, 1), is_on, tables};
       if (i < digits) count_digits(pass);
       // There is no earlier order to keep, if equal keys cannot be told apart.
-      const bool any_order = i == 0 && order_.has_whole_keys() && !is_given(to.values) && !pass.tuning.guarded;
+      const bool any_order = i == 0 && order_.has_whole_keys() && !is_given(to.values);
       if (any_order && pass.tuning.ranking == Ranking::atomics) pass.tuning.ranking = Ranking::unordered;
       (pass.tuning.ranking == Ranking::serial ? split_serially : split_in_tiles)(pass);
       from = to;

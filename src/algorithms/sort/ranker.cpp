@@ -6,7 +6,15 @@ Ranker::Ranker(const PassTuning& tuning, std::uint32_t subgroup_size)
     : tuning_(tuning),
       subgroup_size_(subgroup_size),
       subgroups_(tuning.tile.threads / subgroup_size),
-      counters_(subgroups_ * tuning.radix()) {}
+      counters_((subgroups_ * tuning.radix()) + 1) {}
+
+Count Ranker::counter_of(const Count& digit, const Val<bool>& exists, Ranking ranking) const {
+  const std::uint32_t radix = tuning_.radix();
+  const Count first = ranking == Ranking::unordered ? Count(0) : t_.subgroup_id() * radix;
+  // Ballots see only a digit's bits, but they keep what does not exist behind all else.
+  if (ranking == Ranking::ballots) return first | weft::select(exists, digit, radix - 1);
+  return weft::select(exists, first | digit, subgroups_ * radix);
+}
 
 Count Ranker::rank_by_ballots(const Count& counter) const {
   if (subgroup_size_ == 1) return counters_.unchecked(counter)++;

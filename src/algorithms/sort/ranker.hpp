@@ -14,10 +14,8 @@ class Ranker {
   using CounterAt = FunctionRef<Count(std::uint32_t row)>;
   using Visit = FunctionRef<void(std::uint32_t row, const Count&)>;
 
-  /// The counter of this subgroup's keys with that digit.
-  Count counter_of(const Count& digit, Ranking ranking) const {
-    return ranking == Ranking::unordered ? digit : (t_.subgroup_id() * tuning_.radix()) | digit;
-  }
+  /// The counter of this subgroup's keys with that digit. The rank of a key that does not exist means nothing.
+  Count counter_of(const Count& digit, const Val<bool>& exists, Ranking ranking) const;
   Count value_of(const Count& counter) const { return counters_.unchecked(counter); }
 
   /// Which way of using atomics has the fewest take turns at one counter.

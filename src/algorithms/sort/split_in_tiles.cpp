@@ -91,7 +91,7 @@ class SplitKernel {
         for (std::uint32_t i = 0; i < at_once; ++i) {
           const Count slot = stretch.own(first + i);
           const Count digit = digit_of(keys_.read(stretch.start + stretch.clamp(slot)));
-          counters.push_back(ranker_.counter_of(padded(stretch, slot, digit), ranking));
+          counters.push_back(ranker_.counter_of(digit, stretch.holds(slot), ranking));
         }
         visit(first, [&](std::uint32_t i) { return counters[i]; });
       });
@@ -133,7 +133,7 @@ class SplitKernel {
     const Spans::Sums sums = sums_of(stretch);
     const auto counter_at = [&](std::uint32_t row, const Count& zero) {
       const Count digit = spans_.digit(bits_of_(keys[row]), zero);
-      return ranker_.counter_of(padded(stretch, stretch.own(row), digit), ranking);
+      return ranker_.counter_of(digit, stretch.holds(stretch.own(row)), ranking);
     };
     std::vector<Count> held;
     for (std::uint32_t row = 0; row < rows_ && tuning_.holds_digits; ++row) held.push_back(counter_at(row, 0));
@@ -142,7 +142,8 @@ class SplitKernel {
       return held.empty() ? counter_at(row, spans_.hidden_zero()) : held[row];
     };
     const Ranker::Crowding crowding = ranker_.crowding(rows_, first, ranking);
-    const auto place = [&](std::uint32_t row, const Count& slot) {
+    const auto place = [&](std::uint32_t row, const Count& rank) {
+      const Count slot = weft::select(stretch.holds(stretch.own(row)), rank, stretch.own(row));
       stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
       if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(stretch.clamp(stretch.own(row)));
     };
@@ -248,10 +249,6 @@ class SplitKernel {
 
   static Count entry(const Count& digit, const Count& source) { return (digit << 16) | source; }
   Count digit_of(Value key) const { return spans_.digit(bits_of_(key)); }
-  /// Slots past the end come last.
-  Count padded(const Stretch& stretch, const Count& slot, const Count& digit) const {
-    return weft::select(stretch.holds(slot), digit, tuning_.radix() - 1);
-  }
   Value staged(const Count& slot) const { return stage_.get(slot, is_staged(keys_.type()) ? keys_.type() : Type::u32); }
   Count digit_in(Value staged) const { return is_staged(keys_.type()) ? digit_of(staged) : Count(staged); }
   Count staged_digit(const Count& slot) const { return digit_in(staged(slot)); }
