@@ -48,8 +48,16 @@ void trace_count(const Pass& pass, std::uint32_t width, BitsOf bits_of) {
     const std::vector<Value> digits = tile.load([&](const Count& i) { return untyped(digit_at(i)); }, untyped(0U));
     write_row();
     barrier();
-    tile.for_each([&](std::size_t row, const Count& /*index*/) {
-      atomic_add(counters.unchecked((Count(digits[row]) * copies) + (t.thread_id() % copies)), 1);
+    const auto counter = [&](Value digit) {
+      return counters.unchecked((Count(digit) * copies) + (t.thread_id() % copies));
+    };
+    // Atomics on one counter take turns.
+    Var<std::uint32_t> differing;
+    for (const Value digit : digits) differing |= Count(digit) ^ Count(digits[0]);
+    if_(subgroup_all(differing == 0) & tile.is_full(), [&] {
+      atomic_add(counter(digits[0]), tuning.tile.rows);
+    }).else_([&] {
+      tile.for_each([&](std::size_t row, const Count& /*index*/) { atomic_add(counter(digits[row]), 1); });
     });
     barrier();
   });
