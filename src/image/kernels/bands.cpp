@@ -17,7 +17,7 @@ class BandFilter {
   BandFilter(const Job& job, const BandShape& band, std::uint32_t threads) : job_(job), band_(band), threads_(threads) {
     for (std::size_t stage = 0; stage < pass_.stages.size(); ++stage) {
       // The last block may read past the rows that are needed.
-      const std::uint32_t rows = line_count(stage) + (pass_.is_streamed(stage) ? 0 : band_.block - 1);
+      const std::uint32_t rows = line_count(stage) + band_.block - 1;
       lines_.push_back(Shared<float>::uninitialized(rows * samples_ * line_length(stage)));
     }
   }
@@ -179,7 +179,7 @@ class BandFilter {
               FunctionRef<void(const Uint& line, const Uint& place, Known& filtered)> done) const {
     const bool streamed = pass_.is_streamed(stage);
     const std::uint32_t left = margin(stage).left - margin(stage + 1).left;
-    for_(0, rows, streamed ? 1 : band_.block, [&](const Uint& line) {
+    for_(0, rows, band_.block, [&](const Uint& line) {
       for_each_vector(stage + 1, [&](const Uint& place) {
         const Uint first = in_lines(stage, line, place + t_.thread_id());
         const auto field = [&](std::uint32_t row, int sample) -> Val<float> {
@@ -187,16 +187,31 @@ class BandFilter {
           const std::uint32_t own_line = (row * samples_) + (along % samples_);
           return lines_[stage].unchecked(first + ((own_line * line_length(stage)) + (along / samples_)));
         };
-        if (streamed) {
-          Known filtered = traced_.filter_across(samples_, [&](int sample) { return field(0, sample); });
-          done(line, place, filtered);
-          return;
-        }
-        traced_.filter_block(stage, band_.block, samples_, field, [&](std::uint32_t row, Known& filtered) {
+        const auto finish = [&](std::uint32_t row, Known& filtered) {
           if_(line + row < rows, [&] { done(line + row, place, filtered); });
-        });
+        };
+        if (streamed) return filter_across(field, finish);
+        traced_.filter_block(stage, band_.block, samples_, field, finish);
       });
     });
+  }
+
+  /// A block's rows take each tap together, since each term of a sum must wait for the one before.
+  void filter_across(FunctionRef<Val<float>(std::uint32_t, int)> field,
+                     FunctionRef<void(std::uint32_t, Known&)> done) const {
+    const TracedFilter& filter = traced_.streamed_filter();
+    std::vector<std::vector<Value>> sums(band_.block, std::vector<Value>(samples_));
+    for (std::uint32_t tap = 0; tap < filter.filter().x.size; ++tap) {
+      for (std::uint32_t row = 0; row < band_.block; ++row) {
+        const auto in_row = [&](int sample) { return field(row, sample); };
+        for (std::uint32_t i = 0; i < samples_; ++i)
+          sums[row][i] = filter.add_across(sums[row][i], tap, in_row, static_cast<int>(i));
+      }
+    }
+    for (std::uint32_t row = 0; row < band_.block; ++row) {
+      Known filtered{{pass_.stages[0].filters[0], Floats(sums[row].begin(), sums[row].end())}};
+      done(row, filtered);
+    }
   }
 
   const Job& job_;

@@ -64,7 +64,7 @@ void filter_in_ribbons(const Job& job, const RibbonTuning& tuning);
 struct BandShape {
   std::uint32_t columns;  ///< A multiple of any subgroup size.
   std::uint32_t batch;    ///< Of the result's rows.
-  std::uint32_t block;    ///< Of rows that a stage makes together, unless it is streamed.
+  std::uint32_t block;    ///< Of rows that a stage makes together.
 };
 
 struct BandTuning {

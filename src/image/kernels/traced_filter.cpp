@@ -60,8 +60,7 @@ Val<float> TracedFilter::neighbour(Row row, int sample, std::uint32_t window_col
 
 Val<float> TracedFilter::across(Row row, int sample) const {
   Value result;
-  for (std::uint32_t tap = 0; tap < across_.size(); ++tap)
-    result = across_.add(tap, result, neighbour(row, sample, tap));
+  for (std::uint32_t tap = 0; tap < across_.size(); ++tap) result = add_across(result, tap, row, sample);
   return Val<float>(result);
 }
 

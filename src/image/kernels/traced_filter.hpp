@@ -32,6 +32,10 @@ class TracedFilter {
   /// These two are a separable filter's halves.
   const Taps& down() const { return down_; }
   Val<float> across(Row row, int sample) const;
+  /// One term of that.
+  Value add_across(Value so_far, std::uint32_t tap, Row row, int sample) const {
+    return across_.add(tap, so_far, neighbour(row, sample, tap));
+  }
 
   /// A result takes the rows of its window from the top, and `state` holds what it has so far.
   void add_row(std::vector<Value>& state, std::uint32_t window_row, Row row, int sample) const;
