@@ -9,9 +9,8 @@
 namespace weft::runtime {
 namespace {
 
-// A submission costs the host as much as tens of commands. The first after a wait is short, since the device is idle.
-constexpr std::uint32_t first_batch_commands = 64;
-constexpr std::uint32_t max_batch_commands = 160;
+/// A submission costs the host as much as tens of commands.
+constexpr std::uint32_t max_batch_commands = 64;
 /// This much work outlasts a submission, so it starts at once on an idle device. Four times as much is worth queueing
 /// behind one other batch.
 constexpr std::uint64_t worthwhile_bytes = std::uint64_t{32} << 20;
@@ -82,9 +81,8 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
     record(ticket);
     ++open_commands_;
     open_bytes_ += bytes;
-    const std::uint32_t most_commands = known_done_ + 1 == open_ ? first_batch_commands : max_batch_commands;
     const bool is_full =
-        backend_.is_immediate() || eager_ || open_commands_ >= most_commands || open_bytes_ >= max_batch_bytes;
+        backend_.is_immediate() || eager_ || open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
     const Ticket most_running = open_bytes_ >= 4 * worthwhile_bytes ? 1 : 0;
     if (is_full || (open_bytes_ >= worthwhile_bytes && open_ - 1 - backend_.completed() <= most_running)) submit();
   });
