@@ -65,18 +65,28 @@ std::vector<Candidate> scans(const AnySlice& input, const AnySlice& output, cons
 }
 
 std::vector<Candidate> packs(const Packing& packing) {
-  std::vector<Candidate> candidates{{"as tuned", [=] { pack(packing, tune_pack(packing)); }}};
-  for (const TileShape& round : shapes(packing.input, {256, 512}, {32, 64, 128})) {
-    if (round.rows * round.width > 32 || round.rows > 4) continue;
-    for (const std::size_t kibibytes : {24U, 48U}) {
-      for (const double items_a_slot : packing.rule == Packing::by_runs ? std::array{2., 4.} : std::array{1., 1.5}) {
-        const PackTuning tuning = tune_pack(packing, round, kibibytes << 10, items_a_slot);
-        if (tuning.tile.rows != round.rows || tuning.tile.width != round.width) continue;
-        candidates.push_back(
-            {fmt::format("{}, {} KiB, {} items a slot", describe(tuning.tile), kibibytes, items_a_slot),
-             [=] { pack(packing, tuning); }});
-      }
+  std::vector<Candidate> candidates;
+  const auto offer = [&](const PackTuning& tuning) {
+    if (shared_bytes(packing, tuning) > packing.input.device().info().limits.shared_bytes) return;
+    candidates.push_back({fmt::format("{} staged {} by index {} depth {}", describe(tuning.tile), tuning.staged_rows,
+                                      tuning.by_index, tuning.look_back.depth),
+                          [=] { pack(packing, tuning); }});
+  };
+  const PackTuning chosen = tune_pack(packing);
+  offer(chosen);
+  candidates[0].name += " (chosen)";
+  for (const TileShape& tile : shapes(packing.input, {256}, {64, 128, 192})) {
+    for (const uint32_t staged_rows : {0U, 1U, 2U}) {
+      if (staged_rows <= tile.rows) offer({tile, chosen.look_back, staged_rows});
     }
+    offer({{tile.threads, tile.rows, tile.width, 2}, chosen.look_back, 0, true});
+  }
+  for (const TileShape& tile : shapes(packing.input, {128}, {192})) offer({tile, chosen.look_back, 0});
+  for (const TileShape& tile : shapes(packing.input, {512}, {128})) offer({tile, chosen.look_back, 1});
+  for (const uint32_t depth : {1U, 4U}) {
+    PackTuning tuning = chosen;
+    tuning.look_back.depth = depth;
+    offer(tuning);
   }
   return candidates;
 }

@@ -69,7 +69,6 @@ class Trials {
       PassTuning& pass = add("8 copies, ranks first", all_, spread).pass;
       pass.counter_copies = 8;
       pass.counts_first = false;
-      add("long runs only", all_, spread).pass.runs_in_32 = 8;
     }
   }
 
@@ -93,15 +92,10 @@ class Trials {
     const std::vector<GroupShape> wide{{256, 16}, {256, 12}, {384, 8}};
     for (const GroupShape tile : is_narrow() ? narrow : wide) {
       for (const bool counts_first : {true, false}) {
-        for (const bool holds_digits : {false, true}) {
-          PassTuning& pass = add(fmt::format("tile {} x {}{}{}", tile.threads, tile.rows,
-                                             counts_first ? "" : ", ranks first", holds_digits ? ", holds" : ""),
-                                 all_)
-                                 .pass;
-          pass.tile = tile;
-          pass.counts_first = counts_first;
-          pass.holds_digits = holds_digits;
-        }
+        const std::string_view way = counts_first ? "" : ", ranks first";
+        PassTuning& pass = add(fmt::format("tile {} x {}{}", tile.threads, tile.rows, way), all_).pass;
+        pass.tile = tile;
+        pass.counts_first = counts_first;
       }
     }
   }

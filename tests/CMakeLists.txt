@@ -52,6 +52,7 @@ endif()
 if(WEFT_INSTALL)
   weft_test_on_one_device(package ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.sh ${PROJECT_BINARY_DIR} g++ clang++-22)
 endif()
-add_test(NAME subproject COMMAND ${CMAKE_COMMAND} --fresh -S ${CMAKE_CURRENT_SOURCE_DIR}/package/parent -B parent
+add_test(NAME subproject COMMAND ${CMAKE_COMMAND} --fresh -G ${CMAKE_GENERATOR}
+                                 -S ${CMAKE_CURRENT_SOURCE_DIR}/package/parent -B parent
                                  -DWEFT_VULKAN=${WEFT_VULKAN} -DWEFT_HOST=${WEFT_HOST} -DWEFT_IMAGE_IO=${WEFT_IMAGE_IO})
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.sh ${PROJECT_SOURCE_DIR})

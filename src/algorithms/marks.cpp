@@ -42,8 +42,7 @@ std::vector<Marked> Marker::mark_ends_of_runs(std::span<const Value> indices, st
   std::vector<Value> extended;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     extended.push_back(indices[i]);
-    if ((i + 1) % width == 0)
-      extended.push_back(untyped(whole ? Count(indices[i]) + 1 : min(Count(indices[i]) + 1, last)));
+    if ((i + 1) % width == 0) extended.push_back(untyped(min(Count(indices[i]) + 1, last)));
   }
   const std::vector<Element> items = input_.read(extended);
 
@@ -53,7 +52,7 @@ std::vector<Marked> Marker::mark_ends_of_runs(std::span<const Value> indices, st
     const Value element = element_of(item);
     const Value next = element_of(items[i + (i / width) + 1].value);
     const Val<bool> joined = packing_.test ? Val<bool>(test_(element, next)) : all_equal(element, next);
-    const Val<bool> is_last = whole ? Val<bool>(false) : Count(indices[i]) == last;
+    const Val<bool> is_last = whole && (i + 1) % width != 0 ? Val<bool>(false) : Count(indices[i]) == last;
     marked.push_back({untyped(is_last | !joined), next, packing_.op ? item.part(1) : Value()});
   }
   return marked;

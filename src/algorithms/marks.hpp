@@ -18,8 +18,8 @@ class Marker {
 
   Count length() const { return input_.length(); }
   Value element_at(const Count& index) const { return element_of(input_.read(index).value); }
-  /// The indices are below the length, and come in rows of `width` consecutive ones. If the rows are `whole`, all
-  /// come before the last index. Otherwise one may stop at the last index, and repeat it.
+  /// The indices are below the length, and come in rows of `width` consecutive ones. Unless the rows are `whole`,
+  /// one may stop at the last index, and repeat it.
   std::vector<Marked> read(std::span<const Value> indices, std::uint32_t width, bool whole) const;
 
  private:

@@ -1,10 +1,5 @@
 // Each group marks the items of one tile, learns how many were marked before it, and writes its own after those.
-//
-// What is marked waits for that in group memory, so a tile may be longer than group memory is. A subgroup whose slots
-// fill up only counts the rest of its items, and reads them again afterwards.
 #include "algorithms/pack.hpp"
-
-#include <ranges>
 
 #include "algorithms/fold.hpp"
 #include "algorithms/look_back.hpp"
@@ -22,25 +17,9 @@ struct Row {
   std::vector<Value> elements = {};
   std::vector<Value> companions = {};  ///< Empty without an operator.
   Value before = {};                   ///< The subgroup's progress up to these items.
+  Value marked_after = {};             ///< The subgroup's count at the end of the whole row.
 
   Val<bool> is_marked(std::size_t i) const { return (Count(marks) & (1U << i)) != 0; }
-};
-
-/// All that reading gives.
-std::vector<Value*> values_in(std::vector<Row>& rows) {
-  std::vector<Value*> values;
-  for (Row& row : rows) {
-    values.insert(values.end(), {&row.marks, &row.exists});
-    for (Value& value : row.elements) values.push_back(&value);
-    for (Value& value : row.companions) values.push_back(&value);
-  }
-  return values;
-}
-
-/// How far a subgroup has come through its rounds.
-struct Cursor {
-  Place rounds;
-  Place progress;
 };
 
 class PackKernel {
@@ -49,58 +28,59 @@ class PackKernel {
       : tuning_(tuning),
         shape_(tuning.tile),
         element_(packing.element()),
-        keeps_all_(!packing.rejected.empty()),
         marker_(packing),
         staging_(packing, tuning, marker_),
         totals_(packing.op ? std::optional(Monoid(*packing.op, packing.totals.type())) : std::nullopt),
         progress_(totals_ ? restarting(*totals_, Type::u32) : Monoid(Op::add, Type::u32)),
-        counts_(trace::parameter(ParameterKind::global, Type::u32, true)),
-        rounds_(trace::parameter(ParameterKind::value, Type::u32).load()) {
+        counts_(trace::parameter(ParameterKind::global, Type::u32, true)) {
     if (looks_back) look_back_.emplace(progress_, tuning.look_back);
   }
 
   void trace() const {
     const Count number = look_back_ ? look_back_->claim_tile() : t_.group_id();
-    const Count first = number * tile_items();
-    if_((marker_.length() == 0) & (number == 0) & (t_.thread_id() == 0), [&] { finish(0); });
-    return_if((marker_.length() == 0) | (number > (marker_.length() - 1) / tile_items()));
-    const Val<bool> is_last = marker_.length() - first <= tile_items();
+    const Count tiles = shape_.tiles_in(marker_.length());
+    if_((tiles == 0) & (number == 0) & (t_.thread_id() == 0), [&] { finish(0); });
+    return_if(number >= tiles);
 
-    const Cursor staged{trace::variable(untyped(0U)), trace::variable(progress_.identity())};
-    const AcrossSubgroups subgroups = scan_across_subgroups(stage_what_fits(number, staged), progress_);
+    const Place own = trace::variable(progress_.identity());
+    std::vector<Row> rows;
+    if (tuning_.staged_rows == 0) {
+      stage_all(number, own);
+    } else {
+      rows = read(number, 0, shape_.rows);
+      for (Row& row : rows) scan(row, own);
+    }
+
+    const AcrossSubgroups subgroups = scan_across_subgroups(own.load(), progress_);
     const auto recompute = [&](const Count& late) { return total_of(late); };
     const Value before = look_back_ ? look_back_->before(number, subgroups.total, recompute) : progress_.identity();
     const Value start = Operator(progress_).apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
-    const Count all_marked = weft::select(is_last, marked(before) + marked(subgroups.total), ~0U);
+    const Count all_marked = weft::select(number + 1 == tiles, marked(before) + marked(subgroups.total), ~0U);
 
-    write_staged(number, start, staged, all_marked);
-    if (tuning_.may_overflow()) write_the_rest(number, start, staged, all_marked);
-    if_(is_last & (t_.thread_id() == 0), [&] { finish(all_marked); });
+    if (tuning_.staged_rows == 0) {
+      write_all(number, start, marked(own.load()), all_marked);
+    } else {
+      stage_and_write(number, rows, start, all_marked);
+    }
+    if_((number + 1 == tiles) & (t_.thread_id() == 0), [&] { finish(all_marked); });
   }
 
  private:
   Count marked(Value progress) const { return Count(totals_ ? progress.part(0) : progress); }
   Count row_items() const { return t_.subgroup_threads() * shape_.width; }
-  Count round_items() const { return row_items() * shape_.rows; }
-  Count tile_items() const { return rounds_ * (shape_.threads * shape_.rows * shape_.width); }
-  Count remaining(const Count& tile) const { return marker_.length() - (tile * tile_items()); }
-  /// Where one of this subgroup's rounds starts in the tile.
-  Count offset_of(const Count& round) const { return ((t_.subgroup_id() * rounds_) + round) * round_items(); }
-  /// Those of this subgroup's that have any items.
-  Count rounds_in(const Count& tile) const {
-    const Count items = min(remaining(tile) - min(offset_of(0), remaining(tile)), rounds_ * round_items());
-    return (items + round_items() - 1) / round_items();
-  }
+  std::uint32_t rows_a_subgroup() const { return shape_.rows * shape_.rounds; }
+  /// Where one of this subgroup's rows starts in the tile.
+  Count offset_of(const Count& row) const { return ((t_.subgroup_id() * rows_a_subgroup()) + row) * row_items(); }
+  Count remaining(const Count& tile) const { return marker_.length() - (tile * shape_.items()); }
 
-  /// Unless the round is `whole`, the last item is read in place of those past the end, and they count for nothing.
-  std::vector<Row> read_as(bool whole, const Count& tile, const Count& round) const {
+  /// Unless the tile is `whole`, its last item is read in place of those past the end, and they count for nothing.
+  std::vector<Row> read_as(bool whole, const Count& tile, const Count& first, std::uint32_t count) const {
     const std::uint32_t width = shape_.width;
-    const std::uint32_t count = shape_.rows;
-    const Count own = offset_of(round) + (t_.subgroup_thread_id() * width);
+    const Count own = offset_of(first) + (t_.subgroup_thread_id() * width);
     const auto offset = [&](std::uint32_t i) { return own + (row_items() * (i / width)) + (i % width); };
     std::vector<Value> indices;
     for (std::uint32_t i = 0; i < count * width; ++i)
-      indices.push_back(untyped((tile * tile_items()) + (whole ? offset(i) : min(offset(i), remaining(tile) - 1))));
+      indices.push_back(untyped((tile * shape_.items()) + (whole ? offset(i) : min(offset(i), remaining(tile) - 1))));
     const std::vector<Marked> items = marker_.read(indices, width, whole);
 
     std::vector<Row> rows(count, {.marks = untyped(0U), .exists = untyped(0U)});
@@ -115,20 +95,29 @@ class PackKernel {
     return rows;
   }
 
-  std::vector<Row> read(const Count& tile, const Count& round) const {
-    std::vector<Row> rows(shape_.rows, {.marks = untyped(0U), .exists = untyped(0U)});
+  std::vector<Row> read(const Count& tile, const Count& first, std::uint32_t count) const {
+    std::vector<Row> rows(count, {.marks = untyped(0U), .exists = untyped(0U)});
     for (Row& row : rows) {
       row.elements.assign(shape_.width, trace::zero(element_));
       if (totals_) row.companions.assign(shape_.width, totals_->lower(totals_->identity()));
     }
     std::vector<Place> held;
-    for (const Value* value : values_in(rows)) held.push_back(trace::variable(*value));
-    const auto hold = [&](bool whole) {
-      rows = read_as(whole, tile, round);
-      for (const auto [place, value] : std::views::zip(held, values_in(rows))) place.store(*value);
+    const auto for_each_value = [&](const auto& visit) {
+      std::size_t i = 0;
+      for (Row& row : rows) {
+        visit(row.marks, i++);
+        visit(row.exists, i++);
+        for (Value& value : row.elements) visit(value, i++);
+        for (Value& value : row.companions) visit(value, i++);
+      }
     };
-    if_(offset_of(round + 1) < remaining(tile), [&] { hold(true); }).else_([&] { hold(false); });
-    for (const auto [place, value] : std::views::zip(held, values_in(rows))) *value = place.load();
+    for_each_value([&](Value value, std::size_t) { held.push_back(trace::variable(value)); });
+    const auto hold = [&](bool whole) {
+      rows = read_as(whole, tile, first, count);
+      for_each_value([&](Value value, std::size_t i) { held[i].store(value); });
+    };
+    if_(remaining(tile) >= shape_.items(), [&] { hold(true); }).else_([&] { hold(false); });
+    for_each_value([&](Value& value, std::size_t i) { value = held[i].load(); });
     return rows;
   }
 
@@ -144,7 +133,7 @@ class PackKernel {
     return open;
   }
 
-  /// Fills in the row's `before`, and moves `so_far` past it.
+  /// Fills in the row's `before` and `marked_after`, and moves `so_far` past it.
   void scan(Row& row, Place so_far) const {
     Value own = untyped(popcount(Count(row.marks)));
     if (totals_) own = tuple({own, run_through(row, totals_->identity(), [](std::uint32_t, Value) {})});
@@ -155,6 +144,7 @@ class PackKernel {
                      ? Operator(progress_).apply_if(lane != 0, start, trace::shuffle(lanes, untyped(lane - 1)), start)
                      : untyped(Count(start) + Count(lanes) - Count(own));
     so_far.store(progress_(start, trace::shuffle(lanes, untyped(t_.subgroup_threads() - 1))));
+    row.marked_after = untyped(marked(so_far.load()));
   }
 
   /// The row is the `number`th of its batch, and `rank` items of the batch are marked before this thread's.
@@ -174,37 +164,29 @@ class PackKernel {
 
   Value open_total(Value progress) const { return totals_ ? progress.part(1) : Value(); }
 
-  std::vector<Row> read_and_scan(const Count& tile, const Count& round, Place so_far) const {
-    std::vector<Row> rows = read(tile, round);
-    for (Row& row : rows) scan(row, so_far);
-    return rows;
+  void stage_all(const Count& tile, Place so_far) const {
+    const auto round = [&](const Count& first) {
+      std::vector<Row> rows = read(tile, first, shape_.rows);
+      for (std::uint32_t i = 0; i < shape_.rows; ++i) {
+        scan(rows[i], so_far);
+        stage(rows[i], first + i, marked(rows[i].before), open_total(rows[i].before));
+      }
+    };
+    if (shape_.rounds == 1) {
+      round(0);
+      return;
+    }
+    const Count rows_in_tile = ((remaining(tile) - 1) / row_items()) + 1;
+    for_(0, min(rows_in_tile, rows_a_subgroup()), shape_.rows, round);
   }
 
-  /// Gives the subgroup's progress over all its rounds.
-  Value stage_what_fits(const Count& tile, const Cursor& staged) const {
-    const Place so_far = trace::variable(progress_.identity());
-    for_(0, rounds_in(tile), [&](const Count& round) {
-      const std::vector<Row> rows = read_and_scan(tile, round, so_far);
-      const Count needed = keeps_all_ ? (round + 1) * round_items() : marked(so_far.load());
-      if_(tuning_.may_overflow() ? needed <= t_.subgroup_threads() * tuning_.slots : Val<bool>(true), [&] {
-        for (std::uint32_t i = 0; i < shape_.rows; ++i)
-          stage(rows[i], (round * shape_.rows) + i, marked(rows[i].before), open_total(rows[i].before));
-        staged.rounds.store(untyped(round + 1));
-        staged.progress.store(so_far.load());
-      });
-    });
-    return so_far.load();
-  }
-
-  Batch batch_of(const Count& tile, const Count& first_round, const Count& rounds, const Count& marked_before,
+  Batch batch_of(const Count& tile, const Count& first_row, std::uint32_t rows, const Count& marked_before,
                  const Count& marked) const {
-    const Count offset = min(offset_of(first_round), remaining(tile));
-    return {(tile * tile_items()) + offset, min(remaining(tile) - offset, round_items() * rounds), marked_before,
-            marked};
+    const Count offset = min(offset_of(first_row), remaining(tile));
+    return {(tile * shape_.items()) + offset, min(remaining(tile) - offset, row_items() * rows), marked_before, marked};
   }
 
-  void write_staged(const Count& tile, Value start, const Cursor& staged, const Count& all_marked) const {
-    const Count count = marked(staged.progress.load());
+  void write_all(const Count& tile, Value start, const Count& count, const Count& all_marked) const {
     if (totals_) {
       // The subgroup's first run may have begun before it.
       if_((count != 0) & (t_.subgroup_thread_id() == 0), [&] {
@@ -213,29 +195,29 @@ class PackKernel {
       });
       subgroup_barrier();
     }
-    staging_.write(batch_of(tile, 0, Count(staged.rounds.load()), marked(start), count), all_marked);
+    staging_.write(batch_of(tile, 0, rows_a_subgroup(), marked(start), count), all_marked);
   }
 
-  void write_the_rest(const Count& tile, Value start, const Cursor& staged, const Count& all_marked) const {
-    const Place so_far = trace::variable(progress_(start, staged.progress.load()));
-    for_(Count(staged.rounds.load()), rounds_in(tile), [&](const Count& round) {
-      const Count earlier = marked(so_far.load());
-      const std::vector<Row> rows = read_and_scan(tile, round, so_far);
+  void stage_and_write(const Count& tile, const std::vector<Row>& rows, Value start, const Count& all_marked) const {
+    for (std::uint32_t first = 0; first < shape_.rows; first += tuning_.staged_rows) {
+      const std::uint32_t count = std::min(tuning_.staged_rows, shape_.rows - first);
+      const Count earlier = first == 0 ? Count(0) : Count(rows[first - 1].marked_after);
+      for (std::uint32_t i = 0; i < count; ++i) {
+        const Row& row = rows[first + i];
+        stage(row, i, marked(row.before) - earlier, open_total(progress_(start, row.before)));
+      }
       subgroup_barrier();
-      for (std::uint32_t i = 0; i < shape_.rows; ++i)
-        stage(rows[i], i, marked(rows[i].before) - earlier, open_total(rows[i].before));
+      const Count marked_here = Count(rows[first + count - 1].marked_after) - earlier;
+      staging_.write(batch_of(tile, first, count, marked(start) + earlier, marked_here), all_marked);
       subgroup_barrier();
-      staging_.write(batch_of(tile, round, 1, earlier, marked(so_far.load()) - earlier), all_marked);
-    });
+    }
   }
 
-  /// Of an earlier tile, which is whole.
+  /// Of an earlier tile, which is whole. It takes a row at a time, to need few registers.
   Value total_of(const Count& tile) const {
-    const Place so_far = trace::variable(progress_.identity());
-    for_(0, rounds_, [&](const Count& round) {
-      for (Row& row : read_as(true, tile, round)) scan(row, so_far);
-    });
-    return scan_across_subgroups(so_far.load(), progress_).total;
+    const Place own = trace::variable(progress_.identity());
+    for_(0, rows_a_subgroup(), [&](const Count& row) { scan(read_as(true, tile, row, 1).front(), own); });
+    return scan_across_subgroups(own.load(), progress_).total;
   }
 
   void finish(const Count& all_marked) const {
@@ -247,14 +229,12 @@ class PackKernel {
   const PackTuning& tuning_;
   const TileShape& shape_;
   Type element_;
-  bool keeps_all_;
   Thread t_;
   Marker marker_;
   Staging staging_;
   std::optional<Monoid> totals_;
   Monoid progress_;
   Place counts_;
-  Count rounds_;  // An argument, so that inputs of all sizes share a kernel.
   std::optional<LookBack> look_back_;
 };
 
@@ -272,7 +252,7 @@ AnySlice pack(const Packing& packing, const PackTuning& tuning) {
   arguments.append_range(written);
   if (packing.op) packing.op->append_to(arguments);
   AnySlice counts = AnyBuffer::uninitialized(device, Type::u32, 2);
-  arguments.insert(arguments.end(), {counts, tuning.tile.rounds});
+  arguments.emplace_back(counts);
 
   const std::uint32_t tiles = tuning.tile.tiles_in(packing.input.capacity());
   AnySlice states;
@@ -280,14 +260,13 @@ AnySlice pack(const Packing& packing, const PackTuning& tuning) {
     states = allocate_tile_states(device, packing.progress(), tiles, tuning.look_back);
     arguments.emplace_back(states);
   }
-  const TileShape& tile = tuning.tile;
   const AnyKernel& kernel =
       cached_kernel(KernelKind::group, packing.name,
                     {packing.rule, packing.input.key(), packing.test.key(), packing.outputs.size(),
-                     packing.rejected.size(), packing.op ? packing.op->key() : 0, tile.threads, tile.rows, tile.width,
-                     tuning.look_back.key(), tuning.slots, tuning.may_overflow(), tuning.by_index, tiles > 1},
+                     packing.rejected.size(), packing.op ? packing.op->key() : 0, tuning.tile.key(),
+                     tuning.look_back.key(), tuning.staged_rows, tuning.by_index, tiles > 1},
                     [&] { PackKernel(packing, tuning, tiles > 1).trace(); });
-  kernel.launch(packing.input.grid(tile.threads, tile.items()), arguments);
+  kernel.launch(packing.input.grid(tuning.tile.threads, tuning.tile.items()), arguments);
   return counts;
 }
 

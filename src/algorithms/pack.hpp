@@ -37,18 +37,20 @@ struct PackTuning {
   /// Each subgroup takes its rounds one after another, so its items are consecutive. The width is at most 32.
   TileShape tile;
   LookBackTuning look_back;
-  std::uint32_t slots = 0;  ///< Of group memory, for each thread. They hold at least a round.
+  /// If not 0, the tile waits for the look-back in registers, and then passes through group memory this many rows at
+  /// a time. Otherwise all of it waits in group memory, and only then may it have several rounds.
+  std::uint32_t staged_rows = 0;
   /// Keep only an element's index in group memory, and read the element again to write it.
   bool by_index = false;
 
-  bool may_overflow() const { return tile.rounds * tile.rows * tile.width > slots; }
+  std::uint32_t slots_a_thread() const {
+    return tile.width * (staged_rows != 0 ? staged_rows : tile.rows * tile.rounds);
+  }
 };
 
 /// The group memory that a tile takes.
 std::size_t shared_bytes(const Packing& packing, const PackTuning& tuning);
 PackTuning tune_pack(const Packing& packing);
-/// With rounds of about this shape, in about so much group memory.
-PackTuning tune_pack(const Packing& packing, const TileShape& round, std::size_t bytes, double items_a_slot);
 
 /// Gives two words: the counts of the items that are marked, and of the others.
 AnySlice pack(const Packing& packing, const PackTuning& tuning);

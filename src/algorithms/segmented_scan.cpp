@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "algorithms/marks.hpp"
 #include "algorithms/offsets.hpp"
 #include "algorithms/restarting.hpp"
@@ -91,12 +89,9 @@ AnySlice restart_bits(std::string_view name, const Source& values, const Source&
 }  // namespace
 
 ScanTuning tune_scan_with_restarts(const Source& input, const AnySlice& output, const AnyOperator& /*op*/) {
+  // Each item's restart takes a register too, which matters less beside a wide item.
   ScanTuning tuning = tune_scan(input, output, false);
-  TileShape& tile = tuning.tile;
-  // Each item's restart takes a register too. Each row costs a scan across the subgroup, so rows are wide.
-  const std::uint32_t items = std::max(tile.rows * tile.width * 2 / 3, tile.width);
-  if (tile.rounds == 1) tile.width = std::max(tile.width, std::min(std::bit_floor(items), 4U));
-  tile.rows = tile.rounds == 1 ? items / tile.width : 1;
+  if (output.type().size() <= 8) tuning.tile.rows = std::max(tuning.tile.rows * 2 / 3, 1U);
   return tuning;
 }
 

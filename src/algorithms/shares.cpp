@@ -55,10 +55,10 @@ ShareTuning tune_shares(const Source& items) {
   const std::uint32_t width = row_width(items.streams());
   const std::size_t row_bytes = width * items.type().size();
   const bool is_gpu = device.kind < DeviceKind::host;
-  const auto rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(64 / row_bytes, 1, 32 / std::min(width, 32U)));
+  const auto rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(32 / row_bytes, 1, 32 / std::min(width, 32U)));
   return {{std::min(128U, device.limits.threads), is_gpu ? std::min(rows, 8U) : 1, width},
           64 * device.subgroup_size,
-          device.compute_units != 0 ? units * 64 : 2048};
+          device.compute_units != 0 ? units * 12 : 2048};
 }
 
 Count Segments::begin(const Count& segment) const { return weft::select(segment == 0, 0U, end(max(segment, 1) - 1)); }

@@ -32,10 +32,10 @@ Staging::Staging(const Packing& packing, const PackTuning& tuning, const Marker&
       marker_(marker),
       outputs_(declare_outputs(packing.outputs)),
       rejected_(declare_outputs(packing.rejected)),
-      slots_(Thread().subgroup_threads() * tuning.slots),
+      slots_(Thread().subgroup_threads() * tuning.slots_a_thread()),
       first_slot_(Thread().subgroup_id() * slots_) {
   const auto slots_of = [&](Type type) {
-    return trace::shared(type, untyped(tuning.tile.threads * tuning.slots), false);
+    return trace::shared(type, untyped(tuning.tile.threads * tuning.slots_a_thread()), false);
   };
   if (tuning.by_index) {
     staged_.push_back(slots_of(Type::u16));

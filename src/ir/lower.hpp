@@ -23,6 +23,7 @@ struct DriverFaults {
   bool atomic_doubles = false;  ///< It crashes on an atomic whose operand is the bits of an f64.
   /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
   bool fences = false;
+  bool negation = false;     ///< It takes the lowest integer to change its sign when negated.
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
   /// It reads an address that is the same for all threads even if none of them is active.
   bool uniform_reads = false;

@@ -91,11 +91,11 @@ TEST_P(KeyedRuns, FloatsAreAccurateAndRepeatWhateverTheTiming) {
   const auto totals = Buffer<float>::zeros(device, wanted.keys.size());
   const Packing packing = sums_by_key(Buffer(device, keys), Buffer(device, reals), run_keys, totals);
 
-  for (const uint32_t slots : {2U, 1U}) {
+  for (const uint32_t staged_rows : {0U, 1U}) {
     std::vector<float> first;
     for (int run = 0; run < 2; ++run) {
-      algorithms::PackTuning tuning{{threads, 1, 1, 2}, algorithms::tune_look_back(device.info()), slots};
-      tuning.by_index = slots == 2;
+      algorithms::PackTuning tuning{{threads, 2, 1}, algorithms::tune_look_back(device.info()), staged_rows};
+      tuning.by_index = staged_rows == 0;
       if (run == 1) tuning.look_back.patience = 0;
       fill(totals, 0);
       fill(run_keys, 9);
@@ -138,6 +138,20 @@ TEST_P(KeyedRuns, Decodes) {
   run_length_decode(input.first(two), repeats.first(two), output.slice());
   EXPECT_TRUE(throws<KernelFault>([&] { device.wait(); }, {"4294967296 elements", "room for 1000"}));
   EXPECT_TRUE(output.holds(std::vector(1000, values[0])));
+}
+
+TEST_P(KeyedRuns, ScansWideElements) {
+  using Wide = Vec<std::uint64_t, 3>;
+  const auto keys = keys_in_runs<uint32_t>(20'001);
+  auto sums = random_bits<Wide>(keys.size());
+  const Output<Wide> output(device, keys.size());
+  inclusive_scan_by_key(Buffer(device, keys), Buffer(device, sums), output.slice(),
+                        [](Val<Wide> a, Val<Wide> b) { return a + b; });
+  for (std::size_t i = 1; i < keys.size(); ++i) {
+    if (keys[i] == keys[i - 1])
+      sums[i] = {sums[i].x + sums[i - 1].x, sums[i].y + sums[i - 1].y, sums[i].z + sums[i - 1].z};
+  }
+  EXPECT_TRUE(output.holds(sums));
 }
 
 TEST_P(KeyedRuns, Scans) {

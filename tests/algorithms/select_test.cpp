@@ -1,5 +1,3 @@
-#include <ranges>
-
 #include "algorithms/pack.hpp"
 #include "algorithms/sequences.hpp"
 
@@ -36,40 +34,6 @@ template <class T>
 std::size_t tile_for(const Device& device) {
   const auto x = Buffer<T>::uninitialized(device, 1 << 16);
   return algorithms::tune_pack({"compact", Packing::by_predicate, x.untyped(), {x}}).tile.items();
-}
-
-TEST_P(Select, TilesMayHaveMoreMarksThanSlots) {
-  const uint32_t threads = 2 * device.info().subgroup_size;
-  auto values = random_bits<uint32_t>((threads * 100) + 3);
-  // Stretches in which none, some and all are odd, and runs to match.
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::array{0U, values[i] % 4, values[i] | 1}[i / 301 % 3];
-  const Buffer input(device, values);
-  const Output<uint32_t> first(device, values.size());
-  const Output<uint32_t> second(device, values.size());
-  const auto is_odd = [](auto x) { return x % 2 != 0; };
-  const AnyFunction test = detail::unary_function<uint32_t, bool>(is_odd);
-  const auto run = [&](const Packing& packing) {
-    const algorithms::PackTuning tuning{{threads, 2, 2, 6}, algorithms::tune_look_back(device.info()), 9};
-    return algorithms::pack(packing, tuning).as<uint32_t>().to_vector();
-  };
-  const auto written = [](const Output<uint32_t>& output, uint32_t count) {
-    return output.slice().first(count).to_vector();
-  };
-
-  std::vector<uint32_t> odd, even, distinct, lengths;
-  std::ranges::partition_copy(values, std::back_inserter(odd), std::back_inserter(even), is_odd);
-  for (const auto same : values | std::views::chunk_by(std::equal_to())) {
-    distinct.push_back(same.front());
-    lengths.push_back(static_cast<uint32_t>(same.size()));
-  }
-  EXPECT_EQ(written(first, run({"compact", Packing::by_predicate, input, {first.slice()}, test})[0]), odd);
-  const auto counts = run({"partition", Packing::by_predicate, input, {second.slice()}, test, {first.slice()}});
-  EXPECT_EQ(written(second, counts[0]), odd);
-  EXPECT_EQ(written(first, counts[1]), even);
-  const Source ones(views::zip(input, views::repeat(device, values.size(), 1U)));
-  const uint32_t runs = run({"runs", Packing::by_runs, ones, {first.slice()}, {}, {}, Op::add, second.slice()})[0];
-  EXPECT_EQ(written(first, runs), distinct);
-  EXPECT_EQ(written(second, runs), lengths);
 }
 
 TEST_P(Select, CompactsByPredicateAndCompilesNothingForANewLimit) {

@@ -32,6 +32,15 @@ std::array<Result, count> results_for(const Device& device, T x, const Mapping<T
 
 WEFT_DEVICE_SUITE(Numbers);
 
+TEST_P(Numbers, TheLowestIntegerStaysNegativeWhenNegated) {
+  using Short = std::int16_t;
+  const auto shorts = map<Short>(
+      device, {-32768, 5}, [](const Val<Short>& x, Item<Short>& y) { y = min(Val<Short>(Short{0}), cast<Short>(-x)); });
+  EXPECT_EQ(shorts, (std::vector<Short>{-32768, -5}));
+  EXPECT_EQ(map<int>(device, {lowest, 5}, [](const Val<int>& x, Item<int>& y) { y = min(0, -x); }),
+            (std::vector{lowest, -5}));
+}
+
 TEST_P(Numbers, IntegersWrapAndDivisionIsAlwaysDefined) {
   const auto results = results_for<int, int, 9>(device, 0, [](const auto& zero, auto& out) {
     out = make<std::array<int, 9>>(zero + highest + 1, -(zero + lowest), 7 / zero, 7 % zero, lowest / (zero - 1),

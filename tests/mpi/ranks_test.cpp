@@ -39,7 +39,7 @@ std::vector<AnySlice> exhaust(const Device& device) {
 
 TEST_P(Failures, TooLittleMemoryInASortLosesNothing) {
   if (device.info().kind < DeviceKind::host) GTEST_SKIP() << "the ranks may share this GPU's memory";
-  std::vector<uint32_t> given = random_bits<uint32_t>(is_last() && world.size() > 1 ? 0 : 9000);
+  std::vector<uint32_t> given = random_bits<uint32_t>(is_last() && world.size() > 1 ? 0 : 90000);
   const Buffer<uint32_t> keys(device, given);
   std::vector<AnySlice> taken = is_last() ? exhaust(device) : std::vector<AnySlice>();
   EXPECT_TRUE(blames_the_last<OutOfMemory>([&] { std::ignore = mpi::sort(world, keys); }, "cannot allocate"));

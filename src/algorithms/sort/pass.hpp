@@ -53,9 +53,8 @@ class Spans {
   Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
   /// In a pass that is on, it is 0, but no compiler can tell.
   Count hidden_zero() const { return is_on_ - 1; }
-  /// With a hidden zero, it is worked out anew.
-  Count digit(Value bits, const Count& zero = 0) const {
-    const Count shift = step_.shift + zero;
+  Count digit(Value bits) const {
+    const Count shift = step_.shift;
     return Count(trace::convert(shifted(bits, shift), Type::u32)) % radix_;
   }
 

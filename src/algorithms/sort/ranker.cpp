@@ -78,7 +78,7 @@ Ranker::Crowding Ranker::crowding(std::uint32_t rows, CounterAt counter_at, Rank
     for (std::uint32_t row = 0; row < rows; ++row) differing |= counter_at(row) ^ first;
     is_total = subgroup_all(differing == 0);
   });
-  return {is_total, runs <= subgroup_size_ * tuning_.runs_in_32 / 16};
+  return {is_total, runs <= subgroup_size_ / 2};
 }
 
 void Ranker::count(std::uint32_t rows, CounterAt counter_at, const Crowding& crowding) const {

@@ -21,7 +21,7 @@ class Ranker {
   /// Which way of using atomics has the fewest take turns at one counter.
   struct Crowding {
     Val<bool> is_total;  ///< All the subgroup's keys have one counter.
-    Val<bool> has_runs;  ///< Neighbours often do.
+    Val<bool> has_runs;  ///< Neighbours mostly do.
   };
   Crowding crowding(std::uint32_t rows, CounterAt counter_at, Ranking ranking) const;
   /// Raises a counter for each row. It needs a barrier after it.

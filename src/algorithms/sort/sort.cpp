@@ -9,8 +9,8 @@ namespace weft::sorting {
 
 Tuning tune(const Order& order, const Move& move) {
   const AnySlice& keys = move.from.keys;
-  return tune(keys.device().info(),
-              {keys.capacity(), order.element(), move.to.values.type(), order.compared(), order.has_whole_keys()});
+  return tune(keys.device().info(), {keys.capacity(), order.element(), move.to.values.type(), order.compared(),
+                                     order.has_whole_keys(), keys.is_counted()});
 }
 
 void sort(const Order& order, const Move& move, const Tuning& tuning) {
@@ -25,8 +25,9 @@ std::size_t most_scratch_bytes(const DeviceInfo& device, const Shape& shape) {
   std::size_t most = 0;
   // What is compared decides the shapes: the bits of a key that is the whole element or not, or the element itself.
   for (const Type compared : std::array<Type, 3>{Type::u32, Type::u64, shape.element}) {
-    for (const bool whole_keys : {false, true}) {
-      const Tuning tuning = tune(device, {shape.capacity, shape.element, shape.value, compared, whole_keys});
+    for (const auto& [whole_keys, is_counted] : {std::pair{false, false}, {false, true}, {true, false}, {true, true}}) {
+      const Tuning tuning =
+          tune(device, {shape.capacity, shape.element, shape.value, compared, whole_keys, is_counted});
       if (shape.capacity <= tuning.merge.block.size()) continue;
       const std::size_t merging = (copies * shape.capacity) + merge_cuts_bytes(tuning.merge.block, shape.capacity) +
                                   (5 * runtime::block_alignment);

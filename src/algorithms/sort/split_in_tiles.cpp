@@ -131,17 +131,11 @@ class SplitKernel {
     const Ranking ranking = tuning_.ranking;
     const std::vector<Value> keys = load_rows(keys_, stretch);
     const Spans::Sums sums = sums_of(stretch);
-    const auto counter_at = [&](std::uint32_t row, const Count& zero) {
-      const Count digit = spans_.digit(bits_of_(keys[row]), zero);
-      return ranker_.counter_of(digit, stretch.holds(stretch.own(row)), ranking);
-    };
-    std::vector<Count> held;
-    for (std::uint32_t row = 0; row < rows_ && tuning_.holds_digits; ++row) held.push_back(counter_at(row, 0));
-    const auto first = [&](std::uint32_t row) { return held.empty() ? counter_at(row, 0) : held[row]; };
-    const auto again = [&](std::uint32_t row) {
-      return held.empty() ? counter_at(row, spans_.hidden_zero()) : held[row];
-    };
-    const Ranker::Crowding crowding = ranker_.crowding(rows_, first, ranking);
+    std::vector<Count> counters;
+    for (std::uint32_t row = 0; row < rows_; ++row)
+      counters.push_back(ranker_.counter_of(digit_of(keys[row]), stretch.holds(stretch.own(row)), ranking));
+    const auto counter_at = [&](std::uint32_t row) { return counters[row]; };
+    const Ranker::Crowding crowding = ranker_.crowding(rows_, counter_at, ranking);
     const auto place = [&](std::uint32_t row, const Count& rank) {
       const Count slot = weft::select(stretch.holds(stretch.own(row)), rank, stretch.own(row));
       stage_.put(slot, is_staged(keys_.type()) ? keys[row] : untyped(digit_of(keys[row])));
@@ -150,14 +144,14 @@ class SplitKernel {
 
     std::vector<Var<std::uint32_t>> ranks(rows_);
     if (tuning_.counts_first) {
-      ranker_.count(rows_, first, crowding);
+      ranker_.count(rows_, counter_at, crowding);
     } else {
       const auto keep = [&](std::uint32_t row, const Count& rank) { ranks[row] = rank; };
-      ranker_.rank(rows_, first, ranking, crowding, keep);
+      ranker_.rank(rows_, counter_at, ranking, crowding, keep);
     }
     find_offsets(sums, ranking);
-    if (tuning_.counts_first) return ranker_.rank(rows_, again, ranking, crowding, place);
-    for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.value_of(again(row));
+    if (tuning_.counts_first) return ranker_.rank(rows_, counter_at, ranking, crowding, place);
+    for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.value_of(counters[row]);
     for (std::uint32_t row = 0; row < rows_; ++row) place(row, ranks[row]);
   }
 
@@ -273,12 +267,11 @@ class SplitKernel {
 
 void split_in_tiles(const Pass& pass) {
   const PassTuning& tuning = pass.tuning;
-  pass.order.launch(tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
-                    {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size,
-                     pass.order.has_whole_keys(), static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first,
-                     tuning.guarded, tuning.holds_digits, tuning.runs_in_32},
-                    pass.split_grid(), pass.split_arguments(),
-                    [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
+  pass.order.launch(
+      tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
+      {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size, pass.order.has_whole_keys(),
+       static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first, tuning.guarded},
+      pass.split_grid(), pass.split_arguments(), [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }
 
 }  // namespace weft::sorting

@@ -15,8 +15,8 @@ constexpr std::uint32_t spare_bytes = 512;
 bool is_gpu(const DeviceInfo& device) { return device.kind < DeviceKind::host; }
 bool is_nvidia(const DeviceInfo& device) { return algorithm_path(device) == AlgorithmPath::tuned; }
 
-/// Up to this capacity, launches cost as much as the work in them.
-constexpr std::size_t launch_bound = 1 << 24;
+/// Up to this capacity, launches cost as much as the work in them. A count is mostly well below the capacity.
+std::size_t launch_bound(const Load& load) { return load.is_counted ? 1 << 24 : 1 << 22; }
 
 /// The greatest odd number up to `rows`. It spreads the threads' blocks over the banks of group memory.
 std::uint32_t odd(std::uint32_t rows) { return (rows - 1) | 1; }
@@ -32,9 +32,9 @@ MergeTuning tune_merge(const DeviceInfo& device, const Load& load) {
 
 PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   PassTuning pass;
-  if (load.capacity <= launch_bound) {
+  if (load.capacity <= launch_bound(load)) {
     pass.in_bands = true;
-    pass.guarded = load.capacity <= launch_bound / 4;
+    pass.guarded = load.is_counted || load.capacity <= 1 << 20;
     pass.spans = 256;
     pass.max_groups = 2048;
   }
@@ -54,7 +54,6 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   if (is_nvidia(device)) {
     pass.ranking = Ranking::atomics;
     pass.counts_first = true;
-    pass.holds_digits = load.element.size() > 4;
     rows = pass.in_bands ? 16 : 32;
   }
   const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);
@@ -78,7 +77,7 @@ PieceTuning tune_pieces(const DeviceInfo& device, const Load& load) {
   const std::uint32_t fitting = (device.limits.shared_bytes - (2 * spare_bytes)) / (threads * entry_bytes);
   const GroupShape shape{threads, odd(std::min(fitting, is_gpu(device) ? 4864 / threads : 5U))};
   const bool is_wide = load.compared == Type::u64;
-  return {.from = is_wide ? 1 << 20 : launch_bound + 1,
+  return {.from = is_wide ? 1 << 20 : launch_bound(load) + (load.is_counted ? 1 : 0),
           .shape = shape,
           .window = shape.size() * 11 / 12,
           .bins = is_wide ? shape.rows : (shape.rows / 2) | 1,

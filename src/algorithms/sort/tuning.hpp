@@ -33,8 +33,6 @@ struct PassTuning {
   /// A tile counts its digits and then ranks them. That is twice the atomics, but holds no rank in a register.
   bool counts_first = false;
   bool guarded = false;              ///< Atomics rank the last tile too. It is then quicker, and all others slower.
-  bool holds_digits = true;          ///< From counting to ranking, in registers. Otherwise they are worked out again.
-  std::uint32_t runs_in_32 = 28;     ///< With no more runs of one digit than this in 32 keys, a run shares one atomic.
   std::uint32_t counter_copies = 1;  ///< Threads spread over these when they count, so that fewer collide.
   std::uint32_t spans = 1024;        ///< The groups that it takes to keep the device busy counting.
   bool in_bands = false;             ///< Each tile sums the counts for itself, which saves a launch.
@@ -91,6 +89,7 @@ struct Load {
   Type value;  ///< Type::none if there is no payload.
   Type compared;
   bool whole_keys;  ///< Elements with equal keys are identical.
+  bool is_counted = false;
 
   bool is_keys_alone() const { return whole_keys && value == Type::none; }
 };

@@ -217,6 +217,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      .rounding = snapshot.is_old_lavapipe,
                      .atomic_doubles = snapshot.is_old_lavapipe,
                      .fences = snapshot.is_old_lavapipe,
+                     .negation = info.vendor == "NVIDIA",
                      // Vulkan lets any driver keep more precision than was asked for.
                      .round_trips = true,
                      .uniform_reads = snapshot.is_new_lavapipe}};

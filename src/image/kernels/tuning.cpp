@@ -1,4 +1,4 @@
-// What is fused, the shapes that won bench/sweep_images.cpp on an H200, and how they shrink to fit a device.
+// What is fused, the shapes that won bench/sweep_images.cpp on an H200 or an H100, and how they shrink to fit a device.
 // Those for colour at radius 16, and for colour floats at 32, are taken from their neighbours.
 #include <algorithm>
 
@@ -19,6 +19,7 @@ struct Winner {
 // clang-format off
 constexpr Winner winners[] = {
     // {{threads, columns, run, rows, ahead}, rows, alignment}
+    { 2, {{128, 2, 4, 8, 1},  12,  8}, {{128, 4, 4, 8, 1},  28, 32}, {{128, 4, 16, 4, 2},  88, 32}},
     { 4, {{128, 2, 4, 8, 1},  28,  8}, {{128, 4, 4, 8, 1},  28, 32}, {{128, 4, 16, 4, 2},  88, 32}},
     { 8, {{256, 2, 4, 8, 1}, 120,  8}, {{128, 4, 8, 4, 2}, 176,  8}, {{128, 4, 16, 4, 2}, 176, 32}},
     {16, {{128, 2, 4, 8, 1}, 176,  8}, {{128, 4, 8, 4, 1}, 176,  8}, {{128, 4, 16, 4, 1}, 176, 32}},
@@ -84,7 +85,9 @@ RibbonTuning simple_tuning(const Job& job) {
 RibbonTuning block_tuning(const Pass& pass) {
   // A custom function is unrolled for every result in a tile.
   if (has_custom_filter(pass)) return {{128, 4, 4, block_taps(pass) > 25 ? 1U : 4U, 1}, 60, 8};
-  return {{128, 4, 4, 4, 1}, ribbon_margin(pass).rows() <= 4 ? 28U : 56U, 8};
+  const std::uint32_t margin = ribbon_margin(pass).rows();
+  const bool is_narrow = pass.stages.size() > 1 && pass.shape().channels == 1;
+  return {{is_narrow ? 64U : 128U, 4, 4, 4, 1}, margin <= 4 ? 12U : (is_narrow ? 24U : 56U), 8};
 }
 
 bool is_aligned(const Image& image, std::uint32_t run) {
@@ -128,8 +131,9 @@ bool pays_to_fuse(const DeviceInfo& device, const Pass& pass) {
 
 RibbonTuning ribbon_tuning(const DeviceInfo& device, const Job& job) {
   RibbonTuning tuning = is_simple(job.pass) ? simple_tuning(job) : block_tuning(job.pass);
-  tuning.staged =
-      !std::ranges::all_of(job.outputs, [&](const Image& image) { return is_aligned(image, tuning.tile.run); });
+  // Floats fill their sectors soon enough as they are.
+  tuning.staged = std::ranges::any_of(
+      job.outputs, [&](const Image& image) { return image.type().size() < 4 && !is_aligned(image, tuning.tile.run); });
   shrink_to_fit(tuning, job, device.limits);
   shorten_to_fill(tuning, device, job.pass);
   return tuning;
@@ -148,7 +152,7 @@ BandTuning band_tuning(const DeviceInfo& device, const Pass& pass) {
 DenseTuning dense_tuning(const DeviceInfo& device) {
   if (device.kind == DeviceKind::host) return {.across = 128, .down = 1, .columns = 1, .rows = 16};
   // Threads 4 or 12 floats apart read group memory without conflicts.
-  return {.across = 8, .down = 16, .columns = device.limits.shared_bytes < 49152 ? 4U : 12U, .rows = 4};
+  return {.across = 8, .down = 16, .columns = device.limits.shared_bytes < 49152 ? 4U : 12U, .rows = 2};
 }
 
 }  // namespace weft::image
