@@ -202,5 +202,27 @@ TEST_F(Failures, AfterALostDeviceEveryCallThrows) {
   plan = nullptr;
 }
 
+/// As a global does, it outlives the driver's own handler of the exit.
+std::optional<Buffer<uint32_t>> survivor;
+
+void destroy_survivor() {
+  Plan any_wait{Call::wait, VK_ERROR_DEVICE_LOST, 0, 1};
+  plan = &any_wait;
+  const bool is_refused = throws<DeviceLost>([] { survivor->to_vector(); }, {});
+  survivor.reset();
+  std::_Exit(is_refused && !any_wait.has_failed ? 0 : 1);
+}
+
+TEST_F(Failures, WhatOutlivesTheDriverLeavesItAlone) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_with_a_buffer = [&] {
+    std::ignore = std::atexit(destroy_survivor);
+    survivor = Buffer<uint32_t>::filled(open(), 1000, 7);
+    survivor->device().wait();
+    std::exit(2);
+  };
+  EXPECT_EXIT(exit_with_a_buffer(), testing::ExitedWithCode(0), "");
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <cstdlib>
+#include <tuple>
+
 #include "weft/error.hpp"
 
 namespace weft::vulkan {
@@ -13,9 +17,18 @@ PFN_vkVoidFunction required(PFN_vkVoidFunction found, std::string_view name) {
   return found;
 }
 
+std::atomic<bool> exit_has_begun = false;
+
 }  // namespace
 
-#define WEFT_VULKAN_LOAD(name) name = reinterpret_cast<PFN_vk##name>(required(find(handle, "vk" #name), "vk" #name));
+// Handlers run in the reverse of the order in which they were added, so this one comes before the driver's.
+void watch_for_exit() {
+  std::ignore = std::atexit([] { exit_has_begun = true; });
+}
+
+bool is_exiting() { return exit_has_begun; }
+
+#define WEFT_VULKAN_LOAD(name) name = {reinterpret_cast<PFN_vk##name>(required(find(handle, "vk" #name), "vk" #name))};
 
 InstanceFunctions::InstanceFunctions(PFN_vkGetInstanceProcAddr find, VkInstance instance) {
   auto* const handle = instance;

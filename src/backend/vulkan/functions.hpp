@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 // clang-format off
@@ -31,8 +32,31 @@
 
 namespace weft::vulkan {
 
+/// A driver shuts itself down as the process exits, which may be before the application's statics are destroyed. Call
+/// this once it has started: from a moment before that, `is_exiting` holds.
+void watch_for_exit();
+bool is_exiting();
+
+/// One of a device's functions. While the process exits, it acts as if the device were lost.
+template <class Pointer>
+struct Entry;
+template <class Result, class... Arguments>
+struct Entry<Result (*)(Arguments...)> {
+  Result operator()(Arguments... arguments) const {
+    if (!is_exiting()) return address(arguments...);
+    if constexpr (std::is_same_v<Result, VkResult>) {
+      return VK_ERROR_DEVICE_LOST;
+    } else {
+      return Result();
+    }
+  }
+
+  Result (*address)(Arguments...) = nullptr;
+};
+
 // NOLINTBEGIN(readability-identifier-naming): these keep Vulkan's names.
 #define WEFT_VULKAN_POINTER(name) PFN_vk##name name = nullptr;
+#define WEFT_VULKAN_ENTRY(name) Entry<PFN_vk##name> name;
 struct InstanceFunctions {
   InstanceFunctions(PFN_vkGetInstanceProcAddr find, VkInstance instance);
   WEFT_VULKAN_INSTANCE_FUNCTIONS(WEFT_VULKAN_POINTER)
@@ -40,8 +64,9 @@ struct InstanceFunctions {
 
 struct DeviceFunctions {
   DeviceFunctions(PFN_vkGetDeviceProcAddr find, VkDevice device);
-  WEFT_VULKAN_DEVICE_FUNCTIONS(WEFT_VULKAN_POINTER)
+  WEFT_VULKAN_DEVICE_FUNCTIONS(WEFT_VULKAN_ENTRY)
 };
+#undef WEFT_VULKAN_ENTRY
 #undef WEFT_VULKAN_POINTER
 // NOLINTEND(readability-identifier-naming)
 

@@ -32,8 +32,9 @@ std::shared_ptr<const Instance> Instance::create(PFN_vkGetInstanceProcAddr loade
   VkInstance instance = nullptr;
   check(create(&info, nullptr, &instance), "start");
   const auto destroy = reinterpret_cast<PFN_vkDestroyInstance>(loader(instance, "vkDestroyInstance"));
-  return std::make_shared<Instance>(
-      loader, std::shared_ptr<VkInstance_T>(instance, [destroy](VkInstance done) { destroy(done, nullptr); }));
+  return std::make_shared<Instance>(loader, std::shared_ptr<VkInstance_T>(instance, [destroy](VkInstance done) {
+                                      if (!is_exiting()) destroy(done, nullptr);
+                                    }));
 }
 
 std::shared_ptr<const Instance> Instance::shared() {

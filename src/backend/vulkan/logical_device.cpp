@@ -31,6 +31,7 @@ LogicalDevice::LogicalDevice(std::shared_ptr<const Instance> owner, Snapshot cap
       queue(adopted != nullptr ? adopted->queue : nullptr),
       is_ours_(adopted == nullptr) {
   if (is_ours_) vk.GetDeviceQueue(handle, snapshot.queue_family, 0, &queue);
+  watch_for_exit();
 }
 
 LogicalDevice::~LogicalDevice() {

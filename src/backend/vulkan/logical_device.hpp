@@ -29,7 +29,7 @@ class LogicalDevice {
 template <class Handle>
 class Owned {
  public:
-  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+  using Destroy = Entry<void (*)(VkDevice, Handle, const VkAllocationCallbacks*)>;
 
   Owned(const LogicalDevice& device, Destroy destroy) : device_(device.handle), destroy_(destroy) {}
   /// Calls `create(device, &info, nullptr, &handle)`.

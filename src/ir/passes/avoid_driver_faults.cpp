@@ -53,6 +53,8 @@ bool narrows_float(const Node& node, Type from) {
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
+    if (faults.uniform_shuffles && node.code == Code::shuffle && b[node.operands[1]].constant())
+      node.operands[1] = seemingly_varying(b[node.operands[1]]);
     if (faults.fences) node.order = MemoryOrder::relaxed;
     if (faults.uniform_reads && node.code == Code::read)
       node.operands[index_operand] = seemingly_varying(b[node.operands[index_operand]]);
@@ -67,6 +69,8 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
       }
     }
     const Expr x = b[node.operands[0]];
+    const bool negates = node.op == Op::negate || (node.op == Op::sub && x.constant() == 0);
+    if (faults.negation && negates && node.type.is_integer()) return disguised(b.add(std::move(node)));
     if (faults.round_trips && narrows_float(node, x.type())) return disguised(b.add(std::move(node)));
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);
     const bool extends_sign =
