@@ -158,6 +158,7 @@ Id fold(Builder& builder, Node& node) {
     }
     case Code::uniform:
     case Code::shuffle:
+    case Code::shuffle_up:
     case Code::broadcast_first: return builder[node.operands[0]].constant() ? node.operands[0] : 0;
     default: return 0;
   }

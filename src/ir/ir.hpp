@@ -55,6 +55,7 @@
   /* Across the active threads of a subgroup */                                                                      \
   X(ballot, fresh, both)           /* condition [value: which 32 threads]; gives a u32 */                            \
   X(shuffle, fresh, both)          /* scalar, the u32 subgroup_thread_id to take it from */                          \
+  X(shuffle_up, fresh, both)       /* scalar [value: how many threads earlier]; the first threads get anything */    \
   X(broadcast_first, fresh, both)  /* scalar */                                                                      \
   X(collective, fresh, both)       /* scalar [op, collective] */                                                     \
   /* To the host. The u32 first operand picks one of the module's messages, and the others fill it in. */            \

@@ -44,7 +44,9 @@ Module lower(const Module& source, const Variant& variant, const Target& target)
   require_resources(module, target);
   if (module.per_item) module = tidy(map_items(module, variant, target));
   module = check_bounds(module);
-  module = tidy(expand_math(promote_narrow(module, target), target));
+  module = promote_narrow(module, target);
+  if (target.slow_collectives) module = expand_collectives(module);
+  module = tidy(expand_math(module, target));
   if (target.max_access_bytes != 0) module = coalesce(hoist_values(module), target);
   module = emulate_memory(module, target);
   if (target.constant_offsets) module = fold_offsets(module);

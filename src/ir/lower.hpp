@@ -51,8 +51,10 @@ struct Target {
   bool fused_multiply_add = true;   ///< It is no slower than the two operations.
   bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
   bool constant_offsets = false;    ///< An access adds a constant to its address for free.
-  bool cuts_loops = false;          ///< The driver silently ends all loops after a number of iterations.
-  bool check_everything = false;    ///< Unchecked accesses are checked too.
+  bool shuffle_up = false;
+  bool slow_collectives = false;  ///< Shuffles are faster than its scans and reductions.
+  bool cuts_loops = false;        ///< The driver silently ends all loops after a number of iterations.
+  bool check_everything = false;  ///< Unchecked accesses are checked too.
   DriverFaults faults = {};
 };
 

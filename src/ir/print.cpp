@@ -41,6 +41,7 @@ std::string details(const Node& node) {
     case Code::member:
     case Code::spec:
     case Code::parameter:
+    case Code::shuffle_up:
     case Code::ballot: return fmt::to_string(node.value);
     case Code::builtin: return fmt::format("{} {}", name_of(builtins, node.builtin), node.value);
     case Code::shared: return node.value != 0 ? "zeroed" : "uninitialized";

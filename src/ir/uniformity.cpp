@@ -142,7 +142,8 @@ class Analysis {
       case Code::load:
       case Code::read: return std::max(of_operands(node), of_memory(module_[root_of(module_, node.operands[0])]));
       case Code::atomic:
-      case Code::update: return Spread::thread;
+      case Code::update:
+      case Code::shuffle_up: return Spread::thread;
       case Code::ballot:
       case Code::broadcast_first: return Spread::subgroup;
       case Code::collective: return node.collective == Collective::reduce ? Spread::subgroup : Spread::thread;

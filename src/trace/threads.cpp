@@ -40,6 +40,12 @@ Value shuffle(Value value, Value subgroup_thread) {
   }));
 }
 
+Value shuffle_up(Value value, std::uint32_t distance) {
+  return as_value(map_scalars(use(value), [&](ir::Expr x) {
+    return builder().add({.code = ir::Code::shuffle_up, .type = x.type(), .operands = {x}, .value = distance});
+  }));
+}
+
 Value broadcast_first(Value value) {
   return as_value(map_scalars(use(value), [](ir::Expr x) {
     return builder().add({.code = ir::Code::broadcast_first, .type = x.type(), .operands = {x}});

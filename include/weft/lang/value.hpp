@@ -110,6 +110,8 @@ Value assume_uniform(Value value);
 
 Value ballot(Value condition);
 Value shuffle(Value value, Value subgroup_thread);
+/// The first `distance` threads get anything.
+Value shuffle_up(Value value, std::uint32_t distance);
 Value broadcast_first(Value value);
 Value subgroup_collective(Collective collective, Op op, Value value);
 

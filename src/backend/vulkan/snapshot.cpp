@@ -91,6 +91,7 @@ void read_subgroups(const Report& report, Snapshot& snapshot) {
   info.features.subgroups = (report.v11.subgroupSupportedOperations & needed) == needed &&
                             report.features.v12.shaderSubgroupExtendedTypes != 0 &&
                             (snapshot.can_fix_subgroup_size || info.min_subgroup_size == info.max_subgroup_size);
+  snapshot.can_shuffle_up = (report.v11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT) != 0;
   info.subgroup_size = info.features.subgroups ? report.v11.subgroupSize : 1;
   if (info.features.subgroups && snapshot.can_fix_subgroup_size) {
     const std::uint64_t most = std::uint64_t{control.maxComputeWorkgroupSubgroups} * info.subgroup_size;
@@ -128,9 +129,15 @@ void choose_queue(const InstanceFunctions& vk, const VkPhysicalDeviceLimits& lim
                   Snapshot& snapshot) {
   const auto families = enumerate<VkQueueFamilyProperties>(
       [&](auto... out) { vk.GetPhysicalDeviceQueueFamilyProperties(snapshot.physical, out...); });
-  const auto family = std::ranges::find_if(families, [&](const VkQueueFamilyProperties& each) {
-    return (each.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 && (!given || &each - families.data() == given->queue_family);
-  });
+  const auto first_without = [&](VkQueueFlags unwanted) {
+    return std::ranges::find_if(families, [&](const VkQueueFamilyProperties& each) {
+      return (each.queueFlags & (VK_QUEUE_COMPUTE_BIT | unwanted)) == VK_QUEUE_COMPUTE_BIT &&
+             (!given || &each - families.data() == given->queue_family);
+    });
+  };
+  // On a queue that can also draw, NVIDIA gives the groups of a compute unit half as much memory to share.
+  auto family = first_without(snapshot.info.vendor == "NVIDIA" ? VK_QUEUE_GRAPHICS_BIT : 0);
+  if (family == families.end()) family = first_without(0);
   if (family == families.end()) {
     snapshot.info.problem =
         given ? fmt::format("its queue family {} cannot compute", given->queue_family) : "it has no compute queue";
@@ -210,6 +217,9 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .min_max_ignore_nan = info.vendor == "NVIDIA" && snapshot.spirv.preserve_special_f32,
           .math_unit = true,
           .constant_offsets = true,
+          // The old lavapipe's compiler can crash on one.
+          .shuffle_up = snapshot.can_shuffle_up && !snapshot.is_old_lavapipe,
+          .slow_collectives = info.vendor == "NVIDIA" || info.kind == DeviceKind::software,
           .cuts_loops = snapshot.is_old_lavapipe,
           .faults = {.broadcast = snapshot.is_old_lavapipe,
                      .sign_extension = snapshot.is_old_lavapipe,

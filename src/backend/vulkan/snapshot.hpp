@@ -28,6 +28,7 @@ struct Snapshot {
   SpirvFeatures spirv;
   bool can_fix_subgroup_size = false;
   bool can_require_full_subgroups = false;
+  bool can_shuffle_up = false;
   bool is_portability_subset = false;
   bool is_old_lavapipe = false;  ///< From before Mesa 25.
   bool is_new_lavapipe = false;

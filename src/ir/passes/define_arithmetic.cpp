@@ -72,6 +72,10 @@ class DefineArithmetic : public Rewriter {
 
  private:
   Id rewrite(Id /*id*/, const Node& node) override {
+    if (node.code == Code::shuffle_up && !target_.shuffle_up) {
+      const Expr from = (b.builtin(Builtin::subgroup_thread_id) - node.value) % in.layout.subgroup_size;
+      return b.add({.code = Code::shuffle, .type = node.type, .operands = {operand(node, 0), from}});
+    }
     if (node.code != Code::compute) return copy(node);
     const Expr x = operand(node, 0);
     const Expr y = map(node.operands.back());

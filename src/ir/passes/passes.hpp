@@ -41,6 +41,9 @@ Module read_sizes(const Module& module);
 /// Holds 8- and 16-bit values in 32 bits.
 Module promote_narrow(const Module& module, const Target& target);
 
+/// Builds the scans and reductions that a whole subgroup runs from shuffles.
+Module expand_collectives(const Module& module);
+
 /// Builds the float functions from arithmetic, except those that the target approximates well enough.
 Module expand_math(const Module& module, const Target& target);
 

@@ -73,15 +73,16 @@ Word Accesses::declare_array(ir::Id id) {
 void Accesses::split_index(ir::Id index, bool to_word, Words& chain) {
   const Word u32 = w_.type(Type::u32);
   const Node& sum = module_[index];
+  Word first = id_of_(index);
   std::int32_t vectors = 0;
-  if (sum.code == Code::compute && sum.op == Op::add && module_.operand(sum, 1).code == Code::constant &&
-      module_.operand(sum, 1).value % 4 == 0) {
-    vectors = static_cast<std::int32_t>(module_.operand(sum, 1).value) / 4;
-    index = sum.operands[0];
+  if (sum.code == Code::compute && sum.op == Op::add && module_.operand(sum, 1).code == Code::constant) {
+    const auto words = static_cast<std::int32_t>(module_.operand(sum, 1).value);
+    vectors = words >> 2;
+    first = w_.value(spv::OpIAdd, u32, {id_of_(sum.operands[0]), w_.u32(static_cast<Word>(words & 3))});
   }
-  const Word vector = w_.value(spv::OpShiftRightArithmetic, u32, {id_of_(index), w_.u32(2)});
+  const Word vector = w_.value(spv::OpShiftRightArithmetic, u32, {first, w_.u32(2)});
   chain.push_back(w_.value(spv::OpIAdd, u32, {vector, w_.u32(static_cast<Word>(vectors))}));
-  if (to_word) chain.push_back(w_.value(spv::OpBitwiseAnd, u32, {id_of_(index), w_.u32(3)}));
+  if (to_word) chain.push_back(w_.value(spv::OpBitwiseAnd, u32, {first, w_.u32(3)}));
 }
 
 Word Accesses::address(const Node& node, const Words& operands) {

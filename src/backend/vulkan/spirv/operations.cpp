@@ -158,6 +158,9 @@ Word subgroup_operation(Writer& w, const ir::Node& node, const Words& operands) 
     case ir::Code::shuffle:
       w.require(spv::CapabilityGroupNonUniformShuffle);
       return w.value(spv::OpGroupNonUniformShuffle, type, {scope, operands[0], operands[1]});
+    case ir::Code::shuffle_up:
+      w.require(spv::CapabilityGroupNonUniformShuffleRelative);
+      return w.value(spv::OpGroupNonUniformShuffleUp, type, {scope, operands[0], w.u32(static_cast<Word>(node.value))});
     case ir::Code::broadcast_first:
       w.require(spv::CapabilityGroupNonUniformBallot);
       return w.value(spv::OpGroupNonUniformBroadcastFirst, type, {scope, operands[0]});
