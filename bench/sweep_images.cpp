@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <random>
+#include <set>
 #include <sstream>
 
 #include "image/kernels/kernels.hpp"
@@ -57,7 +58,7 @@ bool is_promising(const TileShape& tile, const Job& job) {
       job.pass.reach(0).up > 16 ? tile.columns == 2 && tile.ahead == 1 : tile.columns * sample_bytes >= 4;
   const bool suits_margin = margin > 32 ? tile.run >= 8 || sample_bytes == 4 : tile.run * sample_bytes <= 16;
   return suits_radius && suits_margin && tile.run >= 4 && tile.run <= tile.rows * tile.columns && tile.rows >= 4 &&
-         tile.threads >= 128 && tile_floats(job.pass, tile) <= 4400;
+         tile.threads >= 64 && tile.rows * tile.span() <= 4096;
 }
 
 void add_ribbons(std::vector<Candidate>& candidates, const Job& job) {
@@ -65,21 +66,21 @@ void add_ribbons(std::vector<Candidate>& candidates, const Job& job) {
   const RibbonTuning usual = ribbon_tuning(device, job);
   candidates.push_back({"as tuned", [&job, usual] { filter_in_ribbons(job, usual); }});
   std::vector<TileShape> tiles(1);
-  vary(tiles, &TileShape::threads, {64, 128, 256});
+  vary(tiles, &TileShape::threads, {32, 64, 128, 256});
   vary(tiles, &TileShape::columns, {2, 4});
   vary(tiles, &TileShape::run, {2, 4, 8, 16});
   vary(tiles, &TileShape::rows, {2, 4, 8});
   vary(tiles, &TileShape::ahead, {1, 2});
-  const std::uint32_t alignment = job.outputs[0].type() == Type::f32 && !is_simple(job.pass) ? 8 : usual.alignment;
   for (const TileShape& tile : tiles) {
-    for (const std::uint32_t rows : {12U, 24U, 56U, 120U, 176U, 272U}) {
-      for (const bool staged : {false, true}) {
-        const RibbonTuning tuning{tile, rows, std::max(alignment, tile.run), staged};
+    for (const std::uint32_t rows : {12U, 24U, 40U, 56U, 120U, 176U, 272U}) {
+      for (const std::uint32_t alignment : std::set{std::max(tile.run, 8U), is_simple(job.pass) ? 32U : 8U}) {
+        const RibbonTuning tuning{tile, rows, alignment, usual.shifted};
         const std::uint32_t margin = ribbon_margin(job.pass).rows();
-        if (!is_promising(tile, job) || staged > usual.staged || rows <= margin || rows > 32 * margin) continue;
-        if (tile.threads > device.limits.threads || shared_bytes(job, tuning) > device.limits.shared_bytes) continue;
-        candidates.push_back({fmt::format("{{{{{}, {}, {}, {}, {}}}, {}, {}}}{}", tile.threads, tile.columns, tile.run,
-                                          tile.rows, tile.ahead, rows, tuning.alignment, staged ? " staged" : ""),
+        if (!is_promising(tile, job) || rows <= margin || rows > 32 * margin) continue;
+        if (tile.threads > device.limits.threads || 4 * tile_floats(job.pass, tuning) > device.limits.shared_bytes)
+          continue;
+        candidates.push_back({fmt::format("{{{{{}, {}, {}, {}, {}}}, {}, {}}}", tile.threads, tile.columns, tile.run,
+                                          tile.rows, tile.ahead, rows, alignment),
                               [&job, tuning] { filter_in_ribbons(job, tuning); }});
       }
     }
@@ -92,12 +93,15 @@ void add_tiles(std::vector<Candidate>& candidates, const Job& job) {
   vary(shapes, &DenseTuning::down, {4, 8, 16});
   vary(shapes, &DenseTuning::columns, {4, 8, 12});
   vary(shapes, &DenseTuning::rows, {2, 4, 8});
+  vary(shapes, &DenseTuning::rows_at_once, {2, 4, 6, 8, 12});
   for (const DenseTuning& shape : shapes) {
+    if (((shape.down * shape.rows) + 16) % shape.rows_at_once != 0) continue;
     const std::uint32_t threads = shape.across * shape.down;
     const std::uint32_t floats = ((shape.across * shape.columns) + 16) * ((shape.down * shape.rows) + 16);
-    if (threads < 128 || threads > 256 || floats > 12000 || shape.columns * shape.rows < 16) continue;
+    if (threads < 128 || threads > 256 || floats > 8000 || shape.columns * shape.rows < 16) continue;
     candidates.push_back(
-        {fmt::format("tiles {{{}, {}, {}, {}}}", shape.across, shape.down, shape.columns, shape.rows),
+        {fmt::format("tiles {{{}, {}, {}, {}, {}}}", shape.across, shape.down, shape.columns, shape.rows,
+                     shape.rows_at_once),
          [&job, shape] { filter_in_tiles(*job.pass.nodes[0]->filter, job.inputs[0], job.outputs[0], shape); }});
   }
 }

@@ -52,6 +52,24 @@ TEST_P(Blur, HandlesSizesOnEachSideOfARibbon) {
   check(device, {1100, 100}, 2, Border::mirror, floats);
 }
 
+TEST_P(Blur, FoldsEveryBorderOnEachSideOfTheKernelsSize) {
+  for (const Border border : folding_borders) {
+    for (const std::size_t side : {16U, 17U, 18U}) {
+      check(device, {side, side}, 2, border, floats);
+      check(device, {20, side, 3}, 2, border, bytes);
+    }
+  }
+}
+
+TEST_P(Blur, HandlesNarrowSamplesWhoseRowsStartAnywhere) {
+  for (std::size_t width = 150; width <= 340; width += 5) {
+    const Border border = borders[width % 4];
+    check(device, {width, 19, 3}, 0.5, border, {.type = Type::u8, .skew = 7});
+    check(device, {width, 9, 4, true}, 0.5, border, {.type = Type::u8, .skew = 4});
+  }
+  check(device, {700, 19, 2}, 0.5, Border::constant, {.type = Type::u16, .skew = 3});
+}
+
 TEST_P(Blur, HandlesSizesOnEachSideOfABand) {
   for (const Border border : folding_borders) {
     for (const std::size_t width : {2047U, 2048U, 2049U, 2055U}) check(device, {width, 5}, 2, border, floats);

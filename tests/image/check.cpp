@@ -23,7 +23,7 @@ class Surrounded {
       : shape_(shape),
         size_(format.type.size()),
         first_(format.odd ? 17 : 16),
-        pitch_(((shape.row_samples() + 31) / 32 * 32) + (format.odd ? 1 : 0)),
+        pitch_(((shape.row_samples() + 31) / 32 * 32) + (format.odd ? 1 : 0) + format.skew),
         bytes_(random_bits<std::uint8_t>((start_of(shape.height * shape.depth) + 64) * size_)),
         buffer_(device, bytes_),
         image_(buffer_.untyped().bitcast(format.type).slice(first_, (bytes_.size() / size_) - first_), shape, pitch_,

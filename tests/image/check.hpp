@@ -21,7 +21,8 @@ inline constexpr std::span folding_borders = std::span(borders).first<4>();
 /// How samples lie in memory. There are always gaps between rows and between planes.
 struct Format {
   Type type = Type::f32;
-  bool odd = false;  ///< Neither the first sample nor the pitch is aligned.
+  bool odd = false;      ///< Neither the first sample nor the pitch is aligned.
+  std::size_t skew = 0;  ///< Added to the pitch alone.
 };
 
 /// The same picture on a device and on the host.

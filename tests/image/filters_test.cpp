@@ -37,7 +37,8 @@ TEST_P(Filters, AnchorAnEvenKernelAlikeOnEveryPath) {
 TEST_P(Filters, FoldBordersWhenADenseKernelOutgrowsTheImage) {
   for (const Border border : folding_borders) {
     for (const Shape shape : {Shape{4, 1}, {4, 3}, {8, 9}}) check_dense(random_input(device, shape), {7, 7}, {border});
-    for (const Shape shape : {Shape{1, 1}, {1, 5}, {3, 2}}) check_dense(random_input(device, shape), {10, 6}, {border});
+    for (const Shape shape : {Shape{1, 1}, {1, 5}, {3, 2}, {9, 6}, {10, 6}})
+      check_dense(random_input(device, shape), {10, 6}, {border});
   }
 }
 

@@ -46,7 +46,9 @@ class RandomChain {
  private:
   std::size_t below(std::size_t limit) { return engine_() % limit; }
   bool one_in(std::size_t count) { return below(count) == 0; }
-  Format format() { return {std::array{Type::u8, Type::u16, Type::f16, Type::f32}[below(4)], one_in(3)}; }
+  Format format() {
+    return {std::array{Type::u8, Type::u16, Type::f16, Type::f32}[below(4)], one_in(4), one_in(3) ? below(16) : 0};
+  }
 
   Size window(const Shape& shape, std::size_t most) {
     return {1 + below(most), 1 + below(most), shape.depth > 1 ? 1 + below(3) : 1};

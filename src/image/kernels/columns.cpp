@@ -95,7 +95,7 @@ class ColumnFilter {
   // The kernel's parameters, in order.
   Rows source_{plan_.source, false};
   Rows destination_{plan_.destination, true};
-  Edges edges_{plan_.fills, plan_.alpha, plan_.channels};
+  Edges edges_{plan_.fills, plan_.alpha, plan_.channels, false};
   Global<const float> weights_ = parameter<Global<const float>>();
   Uint taps_ = parameter<Uint>();
   Uint anchor_ = parameter<Uint>();

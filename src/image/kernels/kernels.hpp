@@ -34,18 +34,23 @@ struct TileShape {
 
   /// The samples in one row, margins included.
   std::uint32_t span() const { return threads * columns; }
-  /// Padded so that threads with long runs in neighbouring rows meet different banks.
-  std::uint32_t pitch() const { return span() + (run > 4 ? 4 : 0); }
   /// That one turn of the kernel's loop covers.
   std::uint32_t round_rows() const { return ahead * rows; }
 };
 
-/// How `filter_in_ribbons` divides its work. Only the tile and the staging are compiled in.
+/// How `filter_in_ribbons` divides its work. Only the rows are not compiled in.
 struct RibbonTuning {
   TileShape tile;
   std::uint32_t rows;       ///< The least that a ribbon writes. It grows to use whole rounds.
   std::uint32_t alignment;  ///< Ribbons start at multiples of this many samples, which are whole runs.
-  bool staged = false;      ///< Results go through group memory, to reach rows that are not aligned in whole words.
+  /// Each row of results starts up to `alignment` samples early, at a multiple of that in memory. It needs a simple
+  /// pass with one output.
+  bool shifted = false;
+
+  /// The samples that this adds to the margin on the left.
+  std::uint32_t slack() const { return shifted ? alignment : 0; }
+  /// Of a tile. It is padded so that threads with long runs in neighbouring rows meet different banks.
+  std::uint32_t pitch() const { return tile.span() + slack() + (tile.run > 4 ? 4 : 0); }
 };
 
 /// Whether the pass has only a streamed stage.
@@ -54,9 +59,8 @@ inline bool is_simple(const Pass& pass) { return pass.stages.size() == 1 && pass
 inline Reach ribbon_margin(const Pass& pass, std::size_t first_stage = 0) {
   return pass.margin(first_stage, pass.shape().channels, 4);
 }
-/// The group memory that holds the fields, and that in all.
-std::uint32_t tile_floats(const Pass& pass, const TileShape& tile);
-std::size_t shared_bytes(const Job& job, const RibbonTuning& tuning);
+/// The group memory that holds the fields.
+std::uint32_t tile_floats(const Pass& pass, const RibbonTuning& tuning);
 RibbonTuning ribbon_tuning(const DeviceInfo& device, const Job& job);
 void filter_in_ribbons(const Job& job, const RibbonTuning& tuning);
 
@@ -81,6 +85,7 @@ void filter_in_columns(const Filter& filter, const Image& source, const Image& d
 struct DenseTuning {
   std::uint32_t across, down;   ///< Threads, of which there are a multiple of 32 in all.
   std::uint32_t columns, rows;  ///< Of pixels, that a thread makes.
+  std::uint32_t rows_at_once;   ///< That a thread fetches from. It divides 16 more than the rows of a group.
 };
 
 DenseTuning dense_tuning(const DeviceInfo& device);

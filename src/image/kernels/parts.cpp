@@ -97,15 +97,22 @@ std::vector<Value> Rows::to_samples(const Floats& values, bool within_bytes) con
   return samples;
 }
 
-Edges::Edges(bool fills, bool alpha, std::uint32_t pixel_columns)
-    : columns(width * pixel_columns), fills_(fills), alpha_(alpha), pixel_columns_(pixel_columns) {}
+Edges::Edges(bool fills, bool alpha, std::uint32_t pixel_columns, bool is_near)
+    : columns(width * pixel_columns), fills_(fills), alpha_(alpha), pixel_columns_(pixel_columns), is_near_(is_near) {}
 
 Uint Edges::fold(const Uint& position, const Uint& size) const {
   const auto is = [&](Border kind) { return border_ == static_cast<std::uint32_t>(kind); };
+  const Val<bool> before = cast<std::int32_t>(position) < 0;
+  if (is_near_) {
+    // On each side it is a straight line.
+    const Uint slope = select(is(Border::clamp), 0U, select(is(Border::wrap), 1U, ~0U));
+    const Uint at_zero = select(is(Border::wrap), size, select(is(Border::reflect), ~0U, 0U));
+    const Uint shown = (slope * position) + select(before, at_zero, ((size - 1) * (1 - slope)) - at_zero);
+    return select(position < size, position, min(shown, size - 1));
+  }
   // All but `clamp` repeat: a period shows the axis forwards, then counts down from `turn`, if it lasts that long.
   const Uint turn = (2 * size) - select(is(Border::mirror), 2U, 1U);
   const Uint period = select(is(Border::wrap), size, select(is(Border::mirror), max(turn, 1), 2 * size));
-  const Val<bool> before = cast<std::int32_t>(position) < 0;
   const Uint remainder = select(before, ~position, position) % period;
   const Uint phase = select(before, period - 1 - remainder, remainder);
   const Uint nearest = min(select(before, 0U, position), size - 1);

@@ -78,10 +78,11 @@ inline Val<float> to_float(Value sample) { return Val<float>(trace::convert(samp
 /// A position that is before the image has wrapped around.
 class Edges {
  public:
-  /// A pixel has `pixel_columns` columns.
-  Edges(bool fills, bool alpha, std::uint32_t pixel_columns);
+  /// A pixel has `pixel_columns` columns. `is_near` promises that no position that matters is as far from the image as
+  /// that is long, which spares a division.
+  Edges(bool fills, bool alpha, std::uint32_t pixel_columns, bool is_near);
 
-  /// The position inside that the border shows, however far outside this one is. The nearest, if it fills or crops.
+  /// The position inside that the border shows. The nearest, if it fills or crops.
   Uint fold_row(const Uint& row) const { return fold(row, height); }
   Uint fold_plane(const Uint& plane) const { return fold(plane, depth); }
   Uint fold_column(const Uint& column) const;
@@ -103,6 +104,7 @@ class Edges {
   bool fills_;
   bool alpha_;
   std::uint32_t pixel_columns_;
+  bool is_near_;
 };
 
 /// `so_far` and `sample` combined, where a sum first multiplies the sample by `weight`. `so_far` may be empty.

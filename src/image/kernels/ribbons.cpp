@@ -6,10 +6,18 @@
 #include <algorithm>
 
 #include "api/kernel_cache.hpp"
-#include "image/kernels/ribbon_io.hpp"
+#include "image/kernels/inlet.hpp"
 
 namespace weft::image {
 namespace {
+
+/// The part of the result that a group makes.
+struct Ribbon {
+  Uint left;  ///< In samples, as is the right.
+  Uint right;
+  Uint top;
+  Uint rows;
+};
 
 /// Whether a stage keeps its unfinished sums from one batch to the next. Later ones must mend their field's last rows.
 bool carries_sums(const Pass& pass, std::size_t stage) {
@@ -71,47 +79,54 @@ class RibbonFilter {
         fetch(batches[i], row + shape_.round_rows());
         share_tile(0, row);
         for (std::size_t stage = 1; stage < pass_.stages.size(); ++stage) write_later_field(stage, row);
-        write_results(row - margin(0).rows());
+        write_results(row);
       }
     });
   }
 
  private:
-  Reach margin(std::size_t stage) const { return ribbon_margin(pass_, stage); }
+  Reach margin(std::size_t stage) const {
+    Reach margin = ribbon_margin(pass_, stage);
+    if (stage == 0) margin.left += tuning_.slack();
+    return margin;
+  }
   /// The image's column for the first of a stage's tile, and its row for the first new one of the batch at `row`.
   Uint field_column(std::size_t stage) const { return ribbon_.left - margin(stage).left; }
   Uint field_row(std::size_t stage, const Uint& row) const {
     return ribbon_.top + row - (margin(0).rows() - margin(stage).down);
   }
+  /// By how many samples a row of results starts early, in the batch at `row`. The tile's row lies as far to the right.
+  Uint shift(const Uint& row, const Uint& tile_row) const {
+    if (!tuning_.shifted) return 0U;
+    return traced_.output(0).index(traced_.plane, ribbon_.top + row - margin(0).rows() + tile_row, 0U) %
+           tuning_.slack();
+  }
   Ref<float> in_tile(const Uint& row, const Uint& column, std::uint32_t offset = 0) const {
-    return tile_.unchecked((row * shape_.pitch()) + column + offset);
+    return tile_.unchecked(column + ((row * tuning_.pitch()) + offset));
   }
 
   Ribbon find_ribbon() const {
-    const Uint width = ribbon_runs_ * shape_.run;
-    const Uint left = t.group_id3().x * width;
+    const Uint left = t.group_id3().x * width_;
     const Uint top = t.group_id3().y * ribbon_rows_;
-    return {left, min(left + width + overlap(job_, tuning_), traced_.width * pass_.shape().channels), left + width, top,
-            min(ribbon_rows_, traced_.height - top)};
+    return {left, min(left + width_, row_samples_), top, min(ribbon_rows_, traced_.height - top)};
   }
 
   /// Threads past the margin all read the first columns, which costs the least.
-  Uint fetched_column() const {
-    return select(ribbon_.left + mine_ < ribbon_.right + margin(0).columns(), field_column(0) + mine_, 0U);
-  }
-
-  void write_row(std::uint32_t row, const Floats& values) const {
-    for (std::uint32_t i = 0; i < values.size(); ++i) tile_.unchecked(mine_ + ((row * shape_.pitch()) + i)) = values[i];
+  Uint fetched_column(std::uint32_t i) const {
+    const Uint own = mine_ + (i * step_);
+    return select(ribbon_.left + (step_ == 1 ? mine_ : own) < ribbon_.right + margin(0).columns(),
+                  field_column(0) + own, i);
   }
 
   /// Puts the rows that were held in the tile, then the new ones, and holds the last of them all.
-  void write_field(std::size_t stage, FunctionRef<Floats(std::uint32_t)> new_row) {
+  void write_field(std::size_t stage, const Uint& batch_row, FunctionRef<Floats(std::uint32_t)> new_row) {
     std::vector<Var<float>>& held = held_[stage];
     const std::uint32_t kept = held_rows(pass_, stage);
     for (std::uint32_t row = 0; row < kept + shape_.rows; ++row) {
       const auto old = held.begin() + (std::min(row, kept) * shape_.columns);
       const Floats values = row < kept ? Floats(old, old + shape_.columns) : new_row(row - kept);
-      write_row(row, values);
+      const Uint first = mine_ + shift(batch_row, row);
+      for (std::uint32_t i = 0; i < shape_.columns; ++i) in_tile(row, first, i * step_) = values[i];
       for (std::uint32_t i = 0; row >= shape_.rows && i < shape_.columns; ++i) {
         held[((row - shape_.rows) * shape_.columns) + i] = values[i];
       }
@@ -119,9 +134,9 @@ class RibbonFilter {
   }
 
   void write_first_field(const Inlet::Batch& batch, const Uint& row) {
-    write_field(0, [&](std::uint32_t i) {
+    write_field(0, row, [&](std::uint32_t i) {
       const auto load = [&](std::size_t image) { return inlet_.samples(batch, i, image); };
-      const Floats field = traced_.first_field(load, {field_row(0, row) + i, field_column(0) + mine_});
+      const Floats field = traced_.first_field(load, {field_row(0, row) + i, field_column(0) + mine_, step_});
       Floats down;
       for (std::size_t column = 0; column < running_.size(); ++column)
         down.push_back(running_[column].push(field[column]));
@@ -136,7 +151,7 @@ class RibbonFilter {
     };
     filter_own_columns(stage - 1, keep);
     barrier();
-    write_field(stage, [&](std::uint32_t i) { return rows[i]; });
+    write_field(stage, row, [&](std::uint32_t i) { return rows[i]; });
     share_tile(stage, row);
   }
 
@@ -146,7 +161,7 @@ class RibbonFilter {
       mend_rows(stage, field_row(stage, row) - held_rows(pass_, stage));
     barrier();
     const bool is_folded = stage == 0 && !reads_whole_words(job_, shape_.columns);
-    if (folds && !is_folded && pass_.reach(stage).columns() > 0) mend_columns(stage);
+    if (folds && !is_folded && pass_.reach(stage).columns() > 0) mend_columns(stage, row);
   }
 
   /// Where a computed field passes the top or the bottom edge, its rows outside are copied from those inside.
@@ -164,7 +179,7 @@ class RibbonFilter {
 
   /// The same at the sides. Whole words cannot be mirrored as they are fetched, so the first field needs this too: a
   /// branch around each fetch would stall those in flight.
-  void mend_columns(std::size_t stage) const {
+  void mend_columns(std::size_t stage, const Uint& batch_row) const {
     const Edges& edges = traced_.edges(stage);
     const Reach outside = margin(stage);
     // These count from the tile's first column.
@@ -181,8 +196,8 @@ class RibbonFilter {
               clamp(edges.fold_column(field_column(stage) + column) - field_column(stage), begin, end - 1);
           Floats copies;
           const std::uint32_t rows = shape_.rows + held_rows(pass_, stage);
-          for (std::uint32_t row = 0; row < rows; ++row) copies.push_back(in_tile(row, shown));
-          for (std::uint32_t row = 0; row < rows; ++row) in_tile(row, column) = copies[row];
+          for (std::uint32_t row = 0; row < rows; ++row) copies.push_back(in_tile(row, shown + shift(batch_row, row)));
+          for (std::uint32_t row = 0; row < rows; ++row) in_tile(row, column + shift(batch_row, row)) = copies[row];
         });
       }
       barrier();
@@ -192,7 +207,7 @@ class RibbonFilter {
   /// A sample of a stage's field, around the result that goes in the column of the tile that `first` is in.
   Val<float> read(std::size_t stage, const Uint& first, std::uint32_t row, int sample) const {
     const std::uint32_t left = margin(stage).left - margin(stage + 1).left;
-    return tile_.unchecked(first + ((row * shape_.pitch()) + left + static_cast<std::uint32_t>(sample)));
+    return tile_.unchecked(first + ((row * tuning_.pitch()) + left + static_cast<std::uint32_t>(sample)));
   }
 
   void filter_own_columns(std::size_t stage, FunctionRef<void(std::uint32_t, Known&)> done) const {
@@ -207,10 +222,16 @@ class RibbonFilter {
     }
   }
 
-  /// The tile's first row of results is row `first_row` of the ribbon. That has wrapped around at the start.
-  void write_results(const Uint& first_row) const {
+  void write_results(const Uint& batch_row) const {
+    // The ribbon's row for the tile's first results. It has wrapped around at the start.
+    const Uint first_row = batch_row - margin(0).rows();
     const auto is_wanted = [&](const Uint& row, const Uint& column) {
-      return (first_row + row < ribbon_.rows) & (ribbon_.left + column < ribbon_.right);
+      return (first_row + row < ribbon_.rows) & (column < width_) &
+             (ribbon_.left + column < row_samples_ + tuning_.slack());
+    };
+    const auto store = [&](Known& filtered, const Uint& row, const Uint& column) {
+      const Spot spot{ribbon_.top + first_row + row, ribbon_.left + column - shift(batch_row, row)};
+      traced_.store(filtered, spot, row_samples_, tuning_.shifted ? shape_.run : 1);
     };
     if (is_simple(pass_)) {
       // Neighbouring threads take `stack` rows in turn, so that their 16-byte reads fall in different banks.
@@ -220,18 +241,17 @@ class RibbonFilter {
       const Uint column = t.thread_id() / stack % runs_in_row * shape_.run;
       for (std::uint32_t row = 0; row < shape_.rows; row += shape_.threads / runs_in_row) {
         if_(is_wanted(my_row + row, column), [&] {
-          const Uint first = (my_row * shape_.pitch()) + column;
+          const Uint first = (my_row * tuning_.pitch()) + column;
           Known filtered = traced_.filter_across(shape_.run, [&](int sample) { return read(0, first, row, sample); });
-          outlet_.put(filtered, first_row, my_row + row, column);
+          store(filtered, my_row + row, column);
         });
       }
     } else {
       filter_own_columns(pass_.stages.size() - 1, [&](std::uint32_t row, Known& filtered) {
-        if_(is_wanted(row, mine_), [&] { outlet_.put(filtered, first_row, row, mine_); });
+        if_(is_wanted(row, mine_), [&] { store(filtered, row, mine_); });
       });
     }
     barrier();
-    outlet_.flush(first_row);
   }
 
   const Job& job_;
@@ -239,17 +259,20 @@ class RibbonFilter {
   const Pass& pass_ = job_.pass;
   const TileShape& shape_ = tuning_.tile;
   static constexpr Thread t{};
-  Uint mine_ = t.thread_id() * shape_.columns;
+  // Samples that are fetched singly are dealt out in turn, so that a shifted row meets no conflicts in the tile.
+  std::uint32_t step_ =
+      tuning_.shifted && !reads_whole_words(job_, shape_.columns) && !pass_.needs_whole_pixels() ? shape_.threads : 1;
+  Uint mine_ = t.thread_id() * (step_ == 1 ? shape_.columns : 1);
 
   // These declare the kernel's parameters, in order.
   TracedPass traced_{job_, shape_.run};
-  Uint ribbon_runs_ = parameter<Uint>();
+  Uint row_samples_ = traced_.width * pass_.shape().channels;
+  Uint width_ = parameter<Uint>() * shape_.run;
   Uint ribbon_rows_ = parameter<Uint>();
   Ribbon ribbon_ = find_ribbon();
-  Inlet inlet_{job_, shape_, traced_, fetched_column()};
+  Inlet inlet_{job_, shape_, traced_, [&](std::uint32_t i) { return fetched_column(i); }};
 
-  Outlet outlet_{job_, tuning_, traced_, ribbon_};
-  Shared<float> tile_ = Shared<float>::uninitialized(tile_floats(pass_, shape_));
+  Shared<float> tile_ = Shared<float>::uninitialized(tile_floats(pass_, tuning_));
   std::vector<std::vector<Var<float>>> held_;
   std::vector<RunningFilter> running_;
   Sums carried_;
@@ -257,18 +280,18 @@ class RibbonFilter {
 
 }  // namespace
 
-std::uint32_t tile_floats(const Pass& pass, const TileShape& tile) {
+std::uint32_t tile_floats(const Pass& pass, const RibbonTuning& tuning) {
   std::uint32_t held = 0;
   for (std::size_t stage = 0; stage < pass.stages.size(); ++stage) held = std::max(held, held_rows(pass, stage));
   // The last threads read past the end of a row, for results that are dropped.
-  return ((tile.rows + held) * tile.pitch()) + (is_simple(pass) ? 0 : ribbon_margin(pass).columns());
+  return ((tuning.tile.rows + held) * tuning.pitch()) + (is_simple(pass) ? 0 : ribbon_margin(pass).columns());
 }
 
 void filter_in_ribbons(const Job& job, const RibbonTuning& tuning) {
   const TileShape& tile = tuning.tile;
   const Shape& shape = job.pass.shape();
   const Reach margin = ribbon_margin(job.pass);
-  const std::uint32_t spare = margin.columns() + overlap(job, tuning);
+  const std::uint32_t spare = margin.columns() + tuning.slack();
   const std::uint32_t width = (tile.span() - spare) / tuning.alignment * tuning.alignment;
   const std::uint32_t rounds = divide_up(tuning.rows + margin.rows(), tile.round_rows());
   const std::uint32_t rows = (rounds * tile.round_rows()) - margin.rows();
@@ -279,11 +302,13 @@ void filter_in_ribbons(const Job& job, const RibbonTuning& tuning) {
   Inlet::add_arguments(job, tile, arguments);
   const AnyKernel& kernel = cached_kernel(KernelKind::group, "filter_in_ribbons",
                                           {TracedPass::key(job, tile.run), reads_whole_words(job, tile.columns),
-                                           tuning.staged, tile.threads, tile.columns, tile.run, tile.rows, tile.ahead},
+                                           tuning.slack(), tile.threads, tile.columns, tile.run, tile.rows, tile.ahead},
                                           [&] { RibbonFilter(job, tuning).run(); });
   arguments.launch(
-      kernel, {.threads = {{tile.threads, 1, 1}, 1},
-               .groups = {{divide_up(shape.row_samples(), width), divide_up(shape.height, rows), shape.depth}, 3}});
+      kernel,
+      {.threads = {{tile.threads, 1, 1}, 1},
+       .groups = {{divide_up(shape.row_samples() + tuning.slack(), width), divide_up(shape.height, rows), shape.depth},
+                  3}});
 }
 
 }  // namespace weft::image

@@ -12,8 +12,6 @@ namespace {
 constexpr std::uint32_t block_side = 16;
 /// That read one row together.
 constexpr std::uint32_t row_threads = 32;
-/// That each of those has in flight.
-constexpr std::uint32_t rows_at_once = 2;
 
 /// All that the kernel's code depends on.
 struct TilePlan {
@@ -22,6 +20,7 @@ struct TilePlan {
   std::uint32_t channels;
   bool alpha;
   bool fills;
+  bool is_near;
   bool one_block;
   bool has_whole_blocks;     ///< Across.
   std::uint32_t last_width;  ///< Of the block after those.
@@ -58,12 +57,16 @@ class TileFilter {
   /// Each block has sums of its own, which keeps rounding errors small.
   void add_block(const Uint& block, const Uint& y, const Uint& z, std::uint32_t width) {
     const Uint height = min(window_height_ - y, block_side);
+    const auto weight_number = [&](std::uint32_t i) { return t_.thread_id() + (i * plan_.threads()); };
+    Floats weights;
+    for (std::uint32_t i = 0; i * plan_.threads() < block_side * block_side; ++i) {
+      const Uint row = (z * window_height_) + y + min(weight_number(i) / block_side, height - 1);
+      weights.push_back(
+          weights_.unchecked((((row * (whole_blocks_ + 1)) + block) * block_side) + (weight_number(i) % block_side)));
+    }
     read_tile(left_ + (block * block_side) - anchor_x_, top_ + y - anchor_y_, plane_ + z - anchor_z_, height);
-    for_(t_.thread_id(), height * block_side, plan_.threads(), [&](const Uint& i) {
-      const Uint row = (z * window_height_) + y + (i / block_side);
-      block_weights_.unchecked(i) =
-          weights_.unchecked((((row * (whole_blocks_ + 1)) + block) * block_side) + (i % block_side));
-    });
+    for (std::uint32_t i = 0; i < weights.size(); ++i)
+      if_(weight_number(i) < block_side * block_side, [&] { block_weights_.unchecked(weight_number(i)) = weights[i]; });
     barrier();
     std::vector<Var<float>> sums(totals_.size());
     for_(0, height + (shape_.rows - 1), [&](const Uint& row) {
@@ -93,12 +96,12 @@ class TileFilter {
     const Val<bool> inside = (left < edges_.width) & (left + plan_.pitch() <= edges_.width) & (top < edges_.height) &
                              (top + rows <= edges_.height) & (plane < edges_.depth);
     if_(inside, [&] {
-      for_each_in_tile(rows, rows_at_once, [&](const Uint& row, const Uint& column) {
+      for_each_in_tile(rows, shape_.rows_at_once, [&](const Uint& row, const Uint& column) {
         return to_float(source_.load(source_.index(plane, top + row, ((left + column) * plan_.channels) + channel_)));
       });
     }).else_([&] {
       const Uint shown_plane = edges_.fold_plane(plane);
-      for_each_in_tile(rows, 1, [&](const Uint& row, const Uint& column) {
+      for_each_in_tile(rows, std::min(shape_.rows_at_once, 2U), [&](const Uint& row, const Uint& column) {
         const Uint sample = (edges_.fold_column(left + column) * plan_.channels) + channel_;
         const Val<bool> is_real = (left + column < edges_.width) & (top + row < edges_.height) & (plane < edges_.depth);
         return edges_.or_fill(to_float(source_.load(source_.index(shown_plane, edges_.fold_row(top + row), sample))),
@@ -149,7 +152,7 @@ class TileFilter {
   // The kernel's parameters, in order.
   Rows source_{plan_.source, false};
   Rows destination_{plan_.destination, true};
-  Edges edges_{plan_.fills, plan_.alpha, 1};
+  Edges edges_{plan_.fills, plan_.alpha, 1, plan_.is_near};
   Global<const float> weights_ = parameter<Global<const float>>();
   Uint width_ = parameter<Uint>();  // Of the result.
   Uint height_ = parameter<Uint>();
@@ -185,15 +188,17 @@ Buffer<float> padded_weights(const Device& device, const Filter& filter) {
 void filter_in_tiles(const Filter& filter, const Image& source, const Image& destination, const DenseTuning& tuning) {
   const Shape& shape = destination.shape();
   const std::uint32_t whole_blocks = (filter.x.size - 1) / block_side;
-  const TilePlan plan{.source = Layout::of(source, 1),
-                      .destination = Layout::of(destination, shape.channels == 1 ? tuning.columns : 1),
-                      .channels = shape.channels,
-                      .alpha = shape.alpha,
-                      .fills = filter.fills(),
-                      .one_block = whole_blocks == 0 && filter.y.size <= block_side && filter.z.size == 1,
-                      .has_whole_blocks = whole_blocks != 0,
-                      .last_width = filter.x.size - (whole_blocks * block_side),
-                      .shape = tuning};
+  const TilePlan plan{
+      .source = Layout::of(source, 1),
+      .destination = Layout::of(destination, shape.channels == 1 ? tuning.columns : 1),
+      .channels = shape.channels,
+      .alpha = shape.alpha,
+      .fills = filter.fills(),
+      .is_near = filter.x.size <= shape.width && filter.y.size <= shape.height && filter.z.size <= shape.depth,
+      .one_block = whole_blocks == 0 && filter.y.size <= block_side && filter.z.size == 1,
+      .has_whole_blocks = whole_blocks != 0,
+      .last_width = filter.x.size - (whole_blocks * block_side),
+      .shape = tuning};
   Arguments arguments;
   arguments.add_rows(source, plan.source);
   arguments.add_rows(destination, plan.destination);
@@ -207,8 +212,9 @@ void filter_in_tiles(const Filter& filter, const Image& source, const Image& des
   }
   const AnyKernel& kernel =
       cached_kernel(KernelKind::group, "filter_in_tiles",
-                    {plan.source.key(), plan.destination.key(), plan.channels, plan.alpha, plan.fills, plan.one_block,
-                     plan.has_whole_blocks, plan.last_width, tuning.across, tuning.down, tuning.columns, tuning.rows},
+                    {plan.source.key(), plan.destination.key(), plan.channels, plan.alpha, plan.fills, plan.is_near,
+                     plan.one_block, plan.has_whole_blocks, plan.last_width, tuning.across, tuning.down, tuning.columns,
+                     tuning.rows, tuning.rows_at_once},
                     [&] { TileFilter(plan).run(); });
   const Extent groups{
       {divide_up(shape.width, plan.width()) * shape.channels, divide_up(shape.height, plan.height()), shape.depth}, 3};

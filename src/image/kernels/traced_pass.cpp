@@ -24,6 +24,12 @@ class CachedRow {
   std::map<int, Val<float>> samples_;
 };
 
+/// Whether the pass reaches less far outside its fields than they are long.
+bool stays_near(const Pass& pass) {
+  const Reach margin = pass.margin(0, 1, 1);
+  return margin.columns() < pass.shape().width && margin.rows() < pass.shape().height;
+}
+
 Value array_from(const std::vector<Value>& parts) {
   return trace::compose(Type::array_of(Type::f32, static_cast<std::uint32_t>(parts.size())), parts);
 }
@@ -34,7 +40,7 @@ TracedPass::TracedPass(const Job& job, std::uint32_t run) : pass_(job.pass) {
   for (const Image& image : job.inputs) inputs_.emplace_back(Layout::of(image, run), false);
   for (const Image& image : job.outputs) outputs_.emplace_back(Layout::of(image, run), true);
   for (const Stage& stage : pass_.stages) {
-    edges_.emplace_back(stage.filter().fills(), stage.field()->shape.alpha, pass_.shape().channels);
+    edges_.emplace_back(stage.filter().fills(), stage.field()->shape.alpha, pass_.shape().channels, stays_near(pass_));
   }
   for (const Node* node : pass_.nodes) {
     if (node->filter) {
@@ -66,7 +72,7 @@ std::uint64_t TracedPass::key(const Job& job, std::uint32_t run) {
   const Pass& pass = job.pass;
   ir::Hasher key;
   const auto add_link = [&](const Node* node) { key.add(place_in(pass.nodes, node), place_in(pass.images, node)); };
-  key.add(job.inputs.size(), job.outputs.size(), pass.nodes.size());
+  key.add(job.inputs.size(), job.outputs.size(), pass.nodes.size(), stays_near(pass));
   for (const Image& image : job.inputs) key.add(Layout::of(image, run).key(), image.channels());
   for (const Image& image : job.outputs) key.add(Layout::of(image, run).key());
   for (const Output& output : pass.outputs) {
@@ -136,7 +142,7 @@ Floats TracedPass::fill_in(std::size_t stage, const Floats& field, const Spot& s
   const std::uint32_t channels = pass_.shape().channels;
   Floats filled;
   for (std::uint32_t i = 0; i < field.size(); ++i) {
-    const Uint column = spot.column + i;
+    const Uint column = spot.column + (i * spot.step);
     const Val<bool> inside = (spot.row < edges.height) & (column < edges.columns);
     filled.push_back(edges.or_fill(field[i], inside, column % channels == channels - 1));
   }
@@ -212,10 +218,10 @@ std::vector<Value> TracedPass::samples_of(std::size_t output, Known& filtered, c
   return outputs_[output].to_samples(values, node->within_bytes);
 }
 
-void TracedPass::store(Known& filtered, const Spot& spot, const Uint& end) const {
+void TracedPass::store(Known& filtered, const Spot& spot, const Uint& end, std::uint32_t alignment) const {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const std::vector<Value> samples = samples_of(i, filtered, spot);
-    outputs_[i].store_run(outputs_[i].index(plane, spot.row, spot.column), spot.column, end, samples);
+    const Uint first = outputs_[i].index(plane, spot.row, spot.column) / alignment * alignment;
+    outputs_[i].store_run(first, spot.column, end, samples_of(i, filtered, spot));
   }
 }
 

@@ -18,7 +18,8 @@ using Sums = std::map<std::tuple<const Node*, std::uint32_t, std::uint32_t>, Pla
 /// Where a run of samples is, in the plane that a group works on. It may be outside the image.
 struct Spot {
   Uint row;
-  Uint column;  ///< In samples.
+  Uint column;             ///< In samples.
+  std::uint32_t step = 1;  ///< From one sample to the next. Only a first field may skip any.
 };
 
 class TracedPass {
@@ -51,10 +52,8 @@ class TracedPass {
   /// Makes room for those that a block leaves for the next one below it. No filter of the stage may be custom.
   Sums unfinished_sums(std::size_t stage, std::uint32_t samples) const;
 
-  /// An output's samples, from the results of the last stage's filters.
-  std::vector<Value> samples_of(std::size_t output, Known& filtered, const Spot& spot) const;
-  /// Stores all the outputs, up to the column `end`.
-  void store(Known& filtered, const Spot& spot, const Uint& end) const;
+  /// Stores all the outputs, up to the column `end`. The run's index in each is a multiple of `alignment`.
+  void store(Known& filtered, const Spot& spot, const Uint& end, std::uint32_t alignment = 1) const;
 
   const Uint plane = Thread().group_id3().z;
   /// Of the result.
@@ -66,6 +65,8 @@ class TracedPass {
   /// Reads what it lacks from images of that size.
   const Floats& evaluate_at(const Node* node, Known& filtered, const Spot& spot, const Uint& columns,
                             const Uint& rows) const;
+  /// An output's samples, from the results of the last stage's filters.
+  std::vector<Value> samples_of(std::size_t output, Known& filtered, const Spot& spot) const;
   Floats fill_in(std::size_t stage, const Floats& field, const Spot& spot) const;
 
   const Pass& pass_;

@@ -21,7 +21,7 @@ constexpr Winner winners[] = {
     // {{threads, columns, run, rows, ahead}, rows, alignment}
     { 2, {{128, 2, 4, 8, 1},  12,  8}, {{128, 4, 4, 8, 1},  28, 32}, {{128, 4, 16, 4, 2},  88, 32}},
     { 4, {{128, 2, 4, 8, 1},  28,  8}, {{128, 4, 4, 8, 1},  28, 32}, {{128, 4, 16, 4, 2},  88, 32}},
-    { 8, {{256, 2, 4, 8, 1}, 120,  8}, {{128, 4, 8, 4, 2}, 176,  8}, {{128, 4, 16, 4, 2}, 176, 32}},
+    { 8, {{256, 2, 4, 8, 1}, 120,  8}, {{128, 4, 8, 4, 2}, 176,  8}, {{128, 4, 16, 8, 1}, 176, 16}},
     {16, {{128, 2, 4, 8, 1}, 176,  8}, {{128, 4, 8, 4, 1}, 176,  8}, {{128, 4, 16, 4, 1}, 176, 32}},
     {32, {{256, 2, 8, 8, 1}, 176, 32}, {{256, 2, 8, 8, 1}, 176, 32}, {{256, 2, 16, 8, 1}, 272, 32}},
 };
@@ -87,24 +87,38 @@ RibbonTuning block_tuning(const Pass& pass) {
   if (has_custom_filter(pass)) return {{128, 4, 4, block_taps(pass) > 25 ? 1U : 4U, 1}, 60, 8};
   const std::uint32_t margin = ribbon_margin(pass).rows();
   const bool is_narrow = pass.stages.size() > 1 && pass.shape().channels == 1;
-  return {{is_narrow ? 64U : 128U, 4, 4, 4, 1}, margin <= 4 ? 12U : (is_narrow ? 24U : 56U), 8};
+  if (is_narrow) return {{32, 4, 4, 8, 1}, margin <= 4 ? 12U : 24U, 8};
+  return {{128, 4, 4, 4, 1}, margin <= 4 ? 12U : 56U, 8};
 }
 
-bool is_aligned(const Image& image, std::uint32_t run) {
-  const std::size_t bytes = std::min<std::size_t>(16, run * image.type().size());
-  return image.samples().byte_offset() % 16 == 0 && image.pitch() * image.type().size() % bytes == 0;
+/// Narrow samples in rows that are not aligned would be stored one at a time, with each thread in another sector.
+void align_rows(RibbonTuning& tuning, const Job& job) {
+  const auto starts_aligned = [](const Image& image) { return image.samples().byte_offset() % 16 == 0; };
+  const auto is_awkward = [&](const Image& image) {
+    return image.type().size() < 4 && (!starts_aligned(image) || image.pitch() % tuning.tile.run != 0);
+  };
+  if (!is_simple(job.pass) || std::ranges::none_of(job.outputs, is_awkward)) return;
+  const std::uint32_t unit = job.pass.needs_whole_pixels() ? job.pass.shape().channels : 1;
+  tuning.shifted = job.outputs.size() == 1 && starts_aligned(job.outputs[0]) && job.outputs[0].pitch() % unit == 0;
+  if (tuning.shifted) {
+    tuning.alignment = tuning.tile.run;
+    // The driver waits for narrow samples at the end of each round, so only one tile of them can be on its way.
+    tuning.tile.rows *= std::exchange(tuning.tile.ahead, 1);
+  } else {
+    tuning.tile.run = 4;
+  }
 }
 
 void shrink_to_fit(RibbonTuning& tuning, const Job& job, const Limits& limits) {
   TileShape& tile = tuning.tile;
   while (tile.threads > limits.threads) tile.threads /= 2;
-  while (shared_bytes(job, tuning) > limits.shared_bytes) {
+  while (sizeof(float) * tile_floats(job.pass, tuning) > limits.shared_bytes) {
     if (!is_simple(job.pass) && tile.threads > 64) {
       tile.threads /= 2;
     } else if (tile.rows * tile.columns > 4) {
       tile.rows /= 2;
       tile.run = std::min(tile.run, tile.rows * tile.columns);
-    } else if (!std::exchange(tuning.staged, false)) {
+    } else {
       return;
     }
   }
@@ -131,9 +145,7 @@ bool pays_to_fuse(const DeviceInfo& device, const Pass& pass) {
 
 RibbonTuning ribbon_tuning(const DeviceInfo& device, const Job& job) {
   RibbonTuning tuning = is_simple(job.pass) ? simple_tuning(job) : block_tuning(job.pass);
-  // Floats fill their sectors soon enough as they are.
-  tuning.staged = std::ranges::any_of(
-      job.outputs, [&](const Image& image) { return image.type().size() < 4 && !is_aligned(image, tuning.tile.run); });
+  align_rows(tuning, job);
   shrink_to_fit(tuning, job, device.limits);
   shorten_to_fill(tuning, device, job.pass);
   return tuning;
@@ -150,9 +162,10 @@ BandTuning band_tuning(const DeviceInfo& device, const Pass& pass) {
 }
 
 DenseTuning dense_tuning(const DeviceInfo& device) {
-  if (device.kind == DeviceKind::host) return {.across = 128, .down = 1, .columns = 1, .rows = 16};
+  if (device.kind == DeviceKind::host) return {.across = 128, .down = 1, .columns = 1, .rows = 16, .rows_at_once = 2};
   // Threads 4 or 12 floats apart read group memory without conflicts.
-  return {.across = 8, .down = 16, .columns = device.limits.shared_bytes < 49152 ? 4U : 12U, .rows = 2};
+  return {
+      .across = 8, .down = 16, .columns = device.limits.shared_bytes < 49152 ? 4U : 12U, .rows = 2, .rows_at_once = 6};
 }
 
 }  // namespace weft::image
