@@ -42,6 +42,8 @@ inline void on_all_cores(std::size_t jobs, const std::function<void(std::size_t)
 struct Contest {
   std::string title;
   std::vector<Candidate> candidates;
+  /// If given, it sums up the results and clears them. All candidates must agree.
+  std::function<std::uint64_t()> digest = {};
 };
 
 /// Compiles all candidates on all cores, and prints each contest's from the fastest to the slowest.
@@ -55,9 +57,15 @@ inline void rank(const Device& device, std::vector<Contest> contests) {
 
   constexpr int calls = 4;
   for (double warm = 0; warm < 400'000;) warm += calls * time_of(device, *all[0], calls);
-  for (auto& [title, candidates] : contests) {
-    for (Candidate& candidate : candidates)
+  for (auto& [title, candidates, digest] : contests) {
+    if (digest) digest();
+    std::optional<std::uint64_t> first;
+    for (Candidate& candidate : candidates) {
       candidate.microseconds = std::min(time_of(device, candidate, calls), time_of(device, candidate, calls));
+      const std::uint64_t found = digest ? digest() : 0;
+      if (!first) first = found;
+      if (found != first) candidate.name += " DIFFERS from the first";
+    }
     std::ranges::sort(candidates, {}, &Candidate::microseconds);
     fmt::print("{}\n", title);
     for (const Candidate& each : candidates) fmt::print("{:10.1f} us  {}\n", each.microseconds, each.name);

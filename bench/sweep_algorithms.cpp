@@ -19,6 +19,14 @@ std::string describe(const TileShape& tile) {
   return fmt::format("threads {} rows {} width {} rounds {}", tile.threads, tile.rows, tile.width, tile.rounds);
 }
 
+std::string describe(const LookBackTuning& tuning) { return fmt::format("depth {}", tuning.depth); }
+
+std::vector<LookBackTuning> look_backs(LookBackTuning tuning) {
+  std::vector<LookBackTuning> found;
+  for (tuning.depth = 1; tuning.depth <= 2; ++tuning.depth) found.push_back(tuning);
+  return found;
+}
+
 /// Shapes whose threads each hold some of these numbers of bytes.
 std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_t> threads,
                               std::initializer_list<uint32_t> thread_bytes) {
@@ -42,7 +50,7 @@ std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_
 std::vector<Candidate> reductions(const AnySlice& input, const AnyOperator& op) {
   std::vector<Candidate> candidates;
   for (const TileShape& tile : shapes(input, {256}, {64, 128, 192})) {
-    for (const uint32_t groups : {8U, 32U}) {
+    for (const uint32_t groups : {4U, 8U, 32U}) {
       const ReduceTuning tuning{tile, groups * std::max(input.device().info().compute_units, 1U)};
       candidates.push_back({fmt::format("{} groups a unit {}", describe(tile), groups),
                             [=] { algorithms::reduce("reduce", input, input.type(), {}, op, tuning); }});
@@ -53,11 +61,11 @@ std::vector<Candidate> reductions(const AnySlice& input, const AnyOperator& op) 
 
 std::vector<Candidate> scans(const AnySlice& input, const AnySlice& output, const AnyOperator& op) {
   std::vector<Candidate> candidates;
-  for (const TileShape& tile : shapes(input, {256}, {64, 128, 192, 256})) {
-    for (const uint32_t depth : {1U, 2U}) {
-      ScanTuning tuning{tile, tune_look_back(input.device().info())};
-      tuning.look_back.depth = depth;
-      candidates.push_back({fmt::format("{} depth {}", describe(tile), depth),
+  for (const TileShape& tile : shapes(input, {256}, {128, 192, 256})) {
+    if (tile.width != row_width({input})) continue;
+    for (const LookBackTuning& look_back : look_backs(tune_look_back(input.device().info()))) {
+      const ScanTuning tuning{tile, look_back};
+      candidates.push_back({fmt::format("{} {}", describe(tile), describe(look_back)),
                             [=] { algorithms::scan(Collective::inclusive_scan, input, output, tuning, {}, op); }});
     }
   }
@@ -68,26 +76,18 @@ std::vector<Candidate> packs(const Packing& packing) {
   std::vector<Candidate> candidates;
   const auto offer = [&](const PackTuning& tuning) {
     if (shared_bytes(packing, tuning) > packing.input.device().info().limits.shared_bytes) return;
-    candidates.push_back({fmt::format("{} staged {} by index {} depth {}", describe(tuning.tile), tuning.staged_rows,
-                                      tuning.by_index, tuning.look_back.depth),
+    candidates.push_back({fmt::format("{} staged {} by index {} {}", describe(tuning.tile), tuning.staged_rows,
+                                      tuning.by_index, describe(tuning.look_back)),
                           [=] { pack(packing, tuning); }});
   };
   const PackTuning chosen = tune_pack(packing);
   offer(chosen);
   candidates[0].name += " (chosen)";
-  for (const TileShape& tile : shapes(packing.input, {256}, {64, 128, 192})) {
-    for (const uint32_t staged_rows : {0U, 1U, 2U}) {
-      if (staged_rows <= tile.rows) offer({tile, chosen.look_back, staged_rows});
-    }
-    offer({{tile.threads, tile.rows, tile.width, 2}, chosen.look_back, 0, true});
+  for (const TileShape& tile : shapes(packing.input, {256}, {64, 128, 192, 256, 384})) {
+    for (const bool by_index : {false, true}) offer({tile, chosen.look_back, 1, by_index});
   }
-  for (const TileShape& tile : shapes(packing.input, {128}, {192})) offer({tile, chosen.look_back, 0});
-  for (const TileShape& tile : shapes(packing.input, {512}, {128})) offer({tile, chosen.look_back, 1});
-  for (const uint32_t depth : {1U, 4U}) {
-    PackTuning tuning = chosen;
-    tuning.look_back.depth = depth;
-    offer(tuning);
-  }
+  for (const LookBackTuning& look_back : look_backs(chosen.look_back))
+    offer({chosen.tile, look_back, 1, chosen.by_index});
   return candidates;
 }
 
@@ -135,6 +135,16 @@ Buffer<T> generate(const Device& device, std::size_t size, const Number& number)
   return elements;
 }
 
+/// Also clears the slice.
+std::uint64_t digest(const AnySlice& slice) {
+  const Slice<uint32_t> words = slice.bitcast(Type::u32).as<uint32_t>();
+  const auto weighted = [](const Count& word, const Count& i) { return word * ((2 * i) + 1); };
+  const std::uint64_t total =
+      sum(views::transform(views::zip(words, views::iota(words.device(), words.size())), weighted)).get();
+  fill(words, 0);
+  return total;
+}
+
 template <class T>
 void sweep(const Device& device, std::size_t size, std::string_view type, std::span<char*> titles) {
   const auto scrambled = [](const Count& i) {
@@ -158,8 +168,9 @@ void sweep(const Device& device, std::size_t size, std::string_view type, std::s
   const auto offer = [&](std::string_view name, std::vector<Candidate> candidates) {
     const std::string title = fmt::format("{}_{}", name, type);
     if (titles.empty() || std::ranges::any_of(titles, [&](const char* part) { return title.contains(part); }))
-      contests.push_back({title, std::move(candidates)});
+      contests.push_back({title, std::move(candidates), [&] { return digest(output) + digest(rest) + digest(words); }});
   };
+  offer("sum", reductions(items, add));
   offer("fold", reductions(items, lambda));
   offer("scan", scans(items, output, add));
   offer("scan_lambda", scans(items, output, lambda));

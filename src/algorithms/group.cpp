@@ -6,12 +6,11 @@ namespace {
 
 /// No thread reaches as far as `limit`, which is known by the time the kernel is compiled.
 Value scan_by_shuffles(Value value, const Operator& op, const Count& reach, const Count& limit) {
-  const Count lane = Thread().subgroup_thread_id();
   const Place sum = trace::variable(value);
   for (std::uint32_t distance = 1; distance < max_subgroup_size; distance *= 2) {
     if_(distance < limit, [&] {
       const Value own = sum.load();
-      sum.store(op.apply_if(distance <= reach, trace::shuffle(own, untyped(lane - distance)), own, own));
+      sum.store(op.apply_if(distance <= reach, trace::shuffle_up(own, distance), own, own));
     });
   }
   return sum.load();
@@ -58,6 +57,16 @@ Count threads_since(const Val<bool>& condition) {
     });
   }
   return since;
+}
+
+Count first_thread_where(const Val<bool>& condition) {
+  const Value votes = trace::ballot(untyped(condition));
+  Var<std::uint32_t> first = Thread().subgroup_threads();
+  for (std::uint32_t word = max_subgroup_size / 32; word-- > 0;) {
+    const Count bits(votes.part(word));
+    first = weft::select(bits != 0, (32 * word) + countr_zero(bits), first);
+  }
+  return first;
 }
 
 Value subgroup_fold(Value value, const Operator& op) {
@@ -113,7 +122,7 @@ Value trace::group_collective(Collective collective, const Operator& op, Value v
   if (collective == Collective::reduce) return total;
   if (collective == Collective::inclusive_scan) return op.apply_if(t.subgroup_id() != 0, before, within, within);
   const Value start = op.apply_if(t.subgroup_id() != 0, initial, before, initial);
-  return op.apply_if(t.subgroup_thread_id() != 0, start, shuffle(within, untyped(t.subgroup_thread_id() - 1)), start);
+  return op.apply_if(t.subgroup_thread_id() != 0, start, shuffle_up(within, 1), start);
 }
 
 }  // namespace weft

@@ -23,6 +23,9 @@ Value subgroup_scan_within(Value value, const Operator& op, const Count& reach);
 /// none, it is one more than this thread's number.
 Count threads_since(const Val<bool>& condition);
 
+/// The first thread of the subgroup where this holds, or the count of threads if there is none.
+Count first_thread_where(const Val<bool>& condition);
+
 /// As the scan, but each thread gets the total.
 Value subgroup_fold(Value value, const Operator& op);
 

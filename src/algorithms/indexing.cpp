@@ -26,7 +26,8 @@ Count partition_point(const Reader& sorted, FunctionRef<Val<bool>(Value)> passes
   Var<std::uint32_t> span = sorted.length();
   while_([&] { return span != 0; },
          [&] {
-           const Count half = span / 2;
+           // Even halves would put the probes a power of two apart, where they share a few sets of the cache.
+           const Count half = (span / 2) + (span / 64);
            const Count step = span - half;
            first += weft::select(passes(sorted.read(first + half).value), step, 0U);
            span = half;

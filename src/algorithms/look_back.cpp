@@ -110,6 +110,7 @@ void LookBack::poll(const Count& tile, const Progress& progress) const {
       nearest = min(nearest,
                     weft::select(status == +has_total, ~0U, (2 * distance) + cast<std::uint32_t>(status == +missing)));
     }
+    // Ballots would be quicker, but with them NVIDIA 580 loses wide values that wait for this loop.
     const Count end = subgroup_reduce(nearest, ops::min);
     if_((end % 2 == 0) | (op_.is_exact() & (end == ~0U)), [&] {
       const Value total = fold_window(window, min(end / 2, window_tiles));
@@ -166,46 +167,57 @@ void LookBack::find_nearest_prefix(const Count& tile, const Progress& progress) 
   });
 }
 
-/// The whole group walks the rest of the way, and waits for nobody.
-void LookBack::catch_up(const Count& tile, const Progress& progress, FunctionRef<Value(const Count&)> recompute) const {
-  const Thread t;
-  for_(Count(progress.next.load()), tile, [&](const Count& late) {
-    const State seen = read(tile, tile - late);
-    const Count status = group_broadcast(Count(seen.status));
-    const Place total = trace::variable(trace::group_broadcast(seen.value, 0, Where::current()));
-    if_(status == +missing, [&] {
-      total.store(recompute(late));
-      if_(t.thread_id() == 0, [&] { count_up(states_.element(untyped(+fallback_cell))); });
-    });
-    progress.sum.store(Operator(op_).apply_if(status != +has_prefix, progress.sum.load(), total.load(), total.load()));
+/// Goes on over the tiles that have published something, and waits for nobody.
+void LookBack::walk(const Count& tile, const Progress& progress) const {
+  for_(Count(progress.next.load()), tile, [&](const Count& earlier) {
+    const State seen = read(tile, tile - earlier);
+    const Count status(seen.status);
+    break_if(status == +missing);
+    progress.sum.store(Operator(op_).apply_if(status != +has_prefix, progress.sum.load(), seen.value, seen.value));
+    progress.next.store(untyped(earlier + 1));
   });
 }
 
-Value LookBack::before(const Count& tile, Value total, FunctionRef<Value(const Count&)> recompute) const {
+Value LookBack::before(const Count& tile, FunctionRef<Value(const Count&)> take) const {
   const Thread t;
   const Val<bool> leads = t.thread_id() == 0;
   const auto shared_cell = [](Type type) { return trace::shared(type, untyped(1U), false).element(untyped(0U)); };
   const Progress told{shared_cell(Type::u32), shared_cell(op_.type())};
 
-  if_(t.subgroup_id() == 0, [&] {
-    if_(leads, [&] { publish(tile, has_total, total); });
-    const Progress found{trace::variable(untyped(~0U)), trace::variable(op_.identity())};
-    poll(tile, found);
-    if_(leads, [&] {
-      if_(Count(found.next.load()) != tile, [&] { find_nearest_prefix(tile, found); });
-      if_(Count(found.next.load()) == tile, [&] { publish(tile, has_prefix, op_(found.sum.load(), total)); });
-      told.next.store(found.next.load());
-      told.sum.store(found.sum.load());
+  // Nearly always there is one turn. Each further one takes a late tile, and the last takes the group's own again.
+  Var<bool> is_first = true;
+  Var<std::uint32_t> taken = tile;
+  trace::loop([&] {
+    const Value total = take(taken);
+    if_(t.subgroup_id() == 0, [&] {
+      const Progress found{trace::variable(untyped(~0U)), trace::variable(op_.identity())};
+      if_(is_first, [&] {
+        if_(leads, [&] { publish(tile, has_total, total); });
+        poll(tile, found);
+      });
+      if_(leads, [&] {
+        if_(Count(found.next.load()) != tile, [&] {
+          if_(is_first, [&] { find_nearest_prefix(tile, found); }).else_([&] {
+            const Value sum = told.sum.load();
+            found.sum.store(Operator(op_).apply_if(taken != tile, sum, total, sum));
+            found.next.store(untyped(min(taken + 1, tile)));
+            if_(taken != tile, [&] { count_up(states_.element(untyped(+fallback_cell))); });
+          });
+          walk(tile, found);
+        });
+        if_((taken == tile) & (Count(found.next.load()) == tile),
+            [&] { publish(tile, has_prefix, op_(found.sum.load(), total)); });
+        told.next.store(found.next.load());
+        told.sum.store(found.sum.load());
+      });
     });
+    barrier();
+    const Count next(trace::assume_uniform(told.next.load()));
+    break_if((taken == tile) & (next == tile));
+    taken = next;
+    is_first = false;
   });
-  barrier();
-
-  const Progress progress{trace::variable(trace::assume_uniform(told.next.load())), trace::variable(told.sum.load())};
-  if_(Count(progress.next.load()) != tile, [&] {
-    catch_up(tile, progress, recompute);
-    if_(leads, [&] { publish(tile, has_prefix, op_(progress.sum.load(), total)); });
-  });
-  return progress.sum.load();
+  return told.sum.load();
 }
 
 }  // namespace weft::algorithms

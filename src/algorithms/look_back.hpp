@@ -24,9 +24,10 @@ class LookBack {
 
   /// The number of this group's tile.
   Count claim_tile() const;
-  /// Publishes `total`, and gives the total of all earlier tiles. All threads of the group call it together.
-  /// `recompute(tile)` must give the same bits that that tile publishes.
-  Value before(const Count& tile, Value total, FunctionRef<Value(const Count&)> recompute) const;
+  /// Gives the total of all earlier tiles. All threads of the group call it together.
+  /// `take(tile)` gives a tile's total, and has a barrier. It is traced once, and may run on several tiles, of which
+  /// this one is the last. So what it leaves in variables and group memory is this tile's.
+  Value before(const Count& tile, FunctionRef<Value(const Count&)> take) const;
 
  private:
   enum Status : std::uint8_t { missing, has_total, has_prefix, holds_value = 4 };
@@ -50,7 +51,7 @@ class LookBack {
   void poll(const Count& tile, const Progress& progress) const;
   Value fold_window(const std::vector<State>& window, const Count& reach) const;
   void find_nearest_prefix(const Count& tile, const Progress& progress) const;
-  void catch_up(const Count& tile, const Progress& progress, FunctionRef<Value(const Count&)> recompute) const;
+  void walk(const Count& tile, const Progress& progress) const;
 
   Monoid op_;
   Type type_;  ///< Of what the cells hold. A lifted value's flag goes with the status.

@@ -38,11 +38,13 @@ Marked Marker::mark(const Element& item) const {
 }
 
 std::vector<Marked> Marker::mark_ends_of_runs(std::span<const Value> indices, std::uint32_t width, bool whole) const {
-  const Count last = length() - 1;
   std::vector<Value> extended;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     extended.push_back(indices[i]);
-    if ((i + 1) % width == 0) extended.push_back(untyped(min(Count(indices[i]) + 1, last)));
+    if ((i + 1) % width == 0) {
+      const Count next = Count(indices[i]) + 1;
+      extended.push_back(untyped(whole ? next : min(next, length() - 1)));
+    }
   }
   const std::vector<Element> items = input_.read(extended);
 
@@ -52,8 +54,7 @@ std::vector<Marked> Marker::mark_ends_of_runs(std::span<const Value> indices, st
     const Value element = element_of(item);
     const Value next = element_of(items[i + (i / width) + 1].value);
     const Val<bool> joined = packing_.test ? Val<bool>(test_(element, next)) : all_equal(element, next);
-    const Val<bool> is_last = whole && (i + 1) % width != 0 ? Val<bool>(false) : Count(indices[i]) == last;
-    marked.push_back({untyped(is_last | !joined), next, packing_.op ? item.part(1) : Value()});
+    marked.push_back({untyped(!joined), next, packing_.op ? item.part(1) : Value()});
   }
   return marked;
 }

@@ -18,8 +18,8 @@ class Marker {
 
   Count length() const { return input_.length(); }
   Value element_at(const Count& index) const { return element_of(input_.read(index).value); }
-  /// The indices are below the length, and come in rows of `width` consecutive ones. Unless the rows are `whole`,
-  /// one may stop at the last index, and repeat it.
+  /// The indices are below the length, and come in rows of `width` consecutive ones. Only unless the rows are `whole`
+  /// may one reach the last index, and then repeat it. That the last item ends a run is left to the caller.
   std::vector<Marked> read(std::span<const Value> indices, std::uint32_t width, bool whole) const;
 
  private:

@@ -42,6 +42,9 @@ struct PackTuning {
   std::uint32_t staged_rows = 0;
   /// Keep only an element's index in group memory, and read the element again to write it.
   bool by_index = false;
+  /// If not 0, an input that is counted on the device gets no more groups than this, which take tiles until none is
+  /// left. That starts sooner than an indirect launch.
+  std::uint32_t max_groups = 0;
 
   std::uint32_t slots_a_thread() const {
     return tile.width * (staged_rows != 0 ? staged_rows : tile.rows * tile.rounds);
@@ -53,6 +56,6 @@ std::size_t shared_bytes(const Packing& packing, const PackTuning& tuning);
 PackTuning tune_pack(const Packing& packing);
 
 /// Gives two words: the counts of the items that are marked, and of the others.
-AnySlice pack(const Packing& packing, const PackTuning& tuning);
+AnySlice pack(const Packing& packing, PackTuning tuning);
 
 }  // namespace weft::algorithms

@@ -31,6 +31,23 @@ PackTuning fitted(const Packing& packing, PackTuning tuning) {
   return tuning;
 }
 
+PackTuning nvidia_tuning(const Packing& packing, LookBackTuning look_back) {
+  // Keys that are read again take no registers while the tile waits, which leaves those to the values.
+  const bool by_index = packing.op || packing.element().size() > largest_staged_element;
+  const bool is_light = !packing.op && packing.element().is_scalar();
+  const auto bytes = static_cast<std::uint32_t>(slot_bytes(packing, by_index));
+  const std::uint32_t row_bytes = packing.op ? 112 : (is_light ? 64 : 32);
+  const std::uint32_t width = std::bit_floor(std::clamp(row_bytes / bytes, 1U, is_light || bytes < 4 ? 16U : 8U));
+  const auto words = [](Type type) { return static_cast<std::uint32_t>((type.size() + 3) / 4); };
+  // The ones that run-length encoding adds up take none at all.
+  const bool holds_values = packing.op && packing.input.streams().size() > 1;
+  const std::uint32_t items =
+      holds_values ? 64 / words(packing.input.type()) : (is_light ? 64 : 48) / words(packing.element());
+  if (!packing.op || packing.totals.type().is_integer()) look_back.depth = 1;
+  const std::uint32_t units = std::max(packing.input.device().info().compute_units, 16U);
+  return {{256, std::max(items / width, 1U), width}, look_back, 1, by_index, 4 * units};
+}
+
 }  // namespace
 
 std::size_t shared_bytes(const Packing& packing, const PackTuning& tuning) {
@@ -51,13 +68,8 @@ PackTuning tune_pack(const Packing& packing) {
     return fitted(packing, {{device.subgroup_size, 2, 1, rounds}, look_back, 0, by_index});
   }
 
-  const std::uint32_t width = std::bit_floor(std::clamp(32 / bytes, 1U, 8U));
-  if (path != AlgorithmPath::tuned) return fitted(packing, {{256, 2, std::min(width, 4U)}, look_back, 1, by_index});
-  // The ones that run-length encoding adds up take no registers while the tile waits.
-  const bool holds_values = packing.op && packing.input.streams().size() > 1;
-  const auto words =
-      static_cast<std::uint32_t>(((holds_values ? packing.input.type() : packing.element()).size() + 3) / 4);
-  return fitted(packing, {{256, std::max(48 / (words * width), 1U), width}, look_back, 1, by_index});
+  if (path == AlgorithmPath::tuned) return fitted(packing, nvidia_tuning(packing, look_back));
+  return fitted(packing, {{256, 2, std::bit_floor(std::clamp(32 / bytes, 1U, 4U))}, look_back, 1, by_index});
 }
 
 }  // namespace weft::algorithms

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <ranges>
 
 #include "algorithms/look_back.hpp"
 #include "algorithms/reduce.hpp"
@@ -32,7 +33,8 @@ class ScanKernel {
   }
 
   void trace() const {
-    const Count number = look_back_ ? look_back_->claim_tile() : t_.group_id();
+    // After a first pass, the last tiles are still in the cache.
+    const Count number = look_back_ ? look_back_->claim_tile() : t_.groups() - 1 - t_.group_id();
     if (shape_.rounds == 1) {
       scan_in_registers(number);
     } else {
@@ -48,26 +50,33 @@ class ScanKernel {
   };
 
   void scan_in_registers(const Count& number) const {
-    const Tile tile = tile_at(number);
     // Where order does not matter, the total is cheap to find first. Scanning only after the wait then publishes it
     // sooner.
     const bool scans_late = op_.is_commutative();
-    auto [items, own] = scans_late ? read_and_add(tile) : read_and_scan(tile);
-    const AcrossSubgroups subgroups = scan_across_subgroups(own, op_);
-    const Value before = before_tile(number, subgroups.total, [&](const Count& late) { return total_by_rows(late); });
-    finish(number, before, subgroups.total);
+    const std::vector<Place> held = variables(std::size_t{shape_.rows} * shape_.width, op_.identity());
+    const Place in_tile = trace::variable(op_.identity());
+    const Place total = trace::variable(op_.identity());
+    const Value before = before_tile(number, [&](const Count& taken) {
+      const auto [items, own] = scans_late ? read_and_add(tile_at(taken)) : read_and_scan(tile_at(taken));
+      for (const auto [place, item] : std::views::zip(held, items)) place.store(item);
+      const AcrossSubgroups subgroups = scan_across_subgroups(own, op_);
+      in_tile.store(subgroups.before);
+      total.store(subgroups.total);
+      return subgroups.total;
+    });
+    finish(number, before, total.load());
 
-    const Value start = Operator(op_).apply_if(t_.subgroup_id() != 0, before, subgroups.before, before);
+    const Value start = Operator(op_).apply_if(t_.subgroup_id() != 0, before, in_tile.load(), before);
+    std::vector<Value> items = loaded(held);
     if (scans_late) scan_rows(items, start, op_);
-    write(tile, items, scans_late ? Value() : start);
+    write(tile_at(number), items, scans_late ? Value() : start);
   }
 
   /// For a group of one subgroup. It reads the tile twice, the second time from its cache.
   void scan_in_rounds(const Count& number) const {
-    const auto total = [&](const Count& which) {
-      return scan_across_subgroups(fold_.subgroup_total(tile_at(which)), op_).total;
-    };
-    const Value before = before_tile(number, look_back_ ? total(number) : op_.identity(), total);
+    const Value before = before_tile(number, [&](const Count& taken) {
+      return look_back_ ? scan_across_subgroups(fold_.subgroup_total(tile_at(taken)), op_).total : Value();
+    });
     const Place carry = trace::variable(op_.identity());
     tile_at(number).for_each_round([&](const Tile& round) {
       const auto [items, own] = read_and_scan(round);
@@ -79,13 +88,12 @@ class ScanKernel {
 
   Held read_and_add(const Tile& tile) const {
     const std::vector<Value> items = tile.read(fold_.read, op_.identity());
-    return {items, op_.subgroup_reduce(add_rows(op_.identity(), items))};
+    return {items, op_.subgroup_reduce(add_by_halves(items))};
   }
 
   /// The items are prefixes within the subgroup. Those past the end mean nothing.
   Held read_and_scan(const Tile& tile) const {
-    std::vector<Place> held(std::size_t{shape_.rows} * shape_.width);
-    for (Place& place : held) place = trace::variable(op_.identity());
+    const std::vector<Place> held = variables(std::size_t{shape_.rows} * shape_.width, op_.identity());
     const Place total = trace::variable(op_.identity());
     fold_.with_items(tile, [&](std::vector<Value>& items, const Operator& op, FunctionRef<Value(Value)> lift) {
       total.store(lift(scan_rows(items, {}, op)));
@@ -99,10 +107,10 @@ class ScanKernel {
     return result;
   }
 
-  /// The initial value is part of it.
-  Value before_tile(const Count& number, Value total, FunctionRef<Value(const Count&)> recompute) const {
-    Value before = op_.identity();
-    if (look_back_) before = look_back_->before(number, total, recompute);
+  /// The initial value is part of it. `take` is as for a look-back.
+  Value before_tile(const Count& number, FunctionRef<Value(const Count&)> take) const {
+    if (!look_back_) take(number);
+    Value before = look_back_ ? look_back_->before(number, take) : op_.identity();
     if (!carries_.empty()) {
       before = select(number < shape_.tiles_in(fold_.length), carries_.element(untyped(number)).load(), before);
     }
@@ -124,11 +132,12 @@ class ScanKernel {
 
   Tile tile_at(const Count& number) const { return {shape_, number, fold_.length}; }
 
-  Value add_rows(Value sum, const std::vector<Value>& items) const {
-    for (auto row = items.begin(); row != items.end(); row += shape_.width) {
-      sum = op_(sum, reduce_pairwise({row, row + shape_.width}, op_));
+  /// It shares no sum with the scan, which a compiler would keep in a register over the wait.
+  Value add_by_halves(std::vector<Value> items) const {
+    for (std::size_t size = items.size(); size > 1; size -= size / 2) {
+      for (std::size_t i = 0; i < size / 2; ++i) items[i] = op_(items[i], items[size - 1 - i]);
     }
-    return sum;
+    return items[0];
   }
 
   /// Scans the subgroup's rows in place, starting from `carry`, and gives what they come to. With an empty carry, the
@@ -141,7 +150,7 @@ class ScanKernel {
       Value sum = own[0];
       for (Value& value : own.subspan(1)) value = sum = op(sum, value);
       const Value lanes = op_.is_lifted() ? subgroup_inclusive_scan(sum, op) : op_.subgroup_scan(sum);
-      const Value earlier = trace::shuffle(lanes, untyped(lane - 1));
+      const Value earlier = trace::shuffle_up(lanes, 1);
       const Value start = carry.empty() ? earlier : op.apply_if(lane != 0, carry, earlier, carry);
       const auto started = [&](Value x) { return carry.empty() ? op.apply_if(lane != 0, start, x, x) : op(start, x); };
       for (std::size_t i = width; i-- > 0;) {
@@ -155,17 +164,6 @@ class ScanKernel {
       carry = carry.empty() ? row : op(carry, row);
     }
     return carry;
-  }
-
-  /// The same steps as `scan_in_registers`, but a row at a time, because the group's own tile is still in registers.
-  Value total_by_rows(const Count& number) const {
-    const Tile tile = tile_at(number);
-    const Place own = trace::variable(op_.identity());
-    for_(0, shape_.rows, [&](const Count& row) {
-      std::vector<Value> items = tile.read_rows(row, 1, fold_.read, op_.identity());
-      own.store(op_.is_commutative() ? add_rows(own.load(), items) : scan_rows(items, own.load(), op_));
-    });
-    return scan_across_subgroups(op_.is_commutative() ? op_.subgroup_reduce(own.load()) : own.load(), op_).total;
   }
 
   Collective kind_;

@@ -119,7 +119,7 @@ void Share::for_each_piece(FunctionRef<void(const Piece&)> alone, FunctionRef<vo
     Var<bool> waiting = exists & (end - begin > short_piece);
     if_(exists & !waiting, [&] { alone(piece); });
     trace::loop([&] {
-      const Count next = subgroup_reduce(weft::select(waiting, lane, lanes), ops::min);
+      const Count next = first_thread_where(waiting);
       break_if(next == lanes);
       together({first + next, subgroup_broadcast(begin, next), subgroup_broadcast(end, next)});
       waiting = waiting & (lane != next);

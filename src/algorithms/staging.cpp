@@ -48,18 +48,20 @@ Staging::Staging(const Packing& packing, const PackTuning& tuning, const Marker&
   }
 }
 
-void Staging::put(const Marked& item, const Count& offset, const Count& rank, Value total) const {
-  const Val<bool> is_marked(item.mark);
-  const Value held = tuning_.by_index ? trace::convert(untyped(offset), Type::u16) : item.element;
-  if (!rejected_.empty()) {
+void Staging::put(std::span<const Marked> items, std::span<const Value> totals, const Count& offset,
+                  const Count& rank) const {
+  Var<std::uint32_t> next = first_slot_ + rank;
+  for (std::uint32_t i = 0; i < items.size(); ++i) {
+    const Val<bool> is_marked(items[i].mark);
+    const Value held = tuning_.by_index ? trace::convert(untyped(offset + i), Type::u16) : items[i].element;
     // Those that are not marked fill the slots from the other end.
-    store_in(staged_, first_slot_ + weft::select(is_marked, rank, slots_ - 1 - offset + rank), held);
-    return;
+    if (!rejected_.empty()) store_in(staged_, next + weft::select(is_marked, 0U, slots_ - 1 - offset - i), held);
+    if_(is_marked, [&] {
+      if (rejected_.empty()) store_in(staged_, next, held);
+      if (packing_.op) staged_totals_.element(untyped(next)).store(totals[i]);
+      next += 1;
+    });
   }
-  if_(is_marked, [&] {
-    store_in(staged_, first_slot_ + rank, held);
-    if (packing_.op) slot(staged_totals_, rank).store(total);
-  });
 }
 
 Value Staging::element_in(const Count& number, const Batch& batch) const {

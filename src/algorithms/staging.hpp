@@ -18,8 +18,8 @@ class Staging {
   /// Declares the parameters for the outputs, the rejected elements and the totals.
   Staging(const Packing& packing, const PackTuning& tuning, const Marker& marker);
 
-  /// The item is `offset` items into its batch, and `rank` of those are marked. The total is that of its run.
-  void put(const Marked& item, const Count& offset, const Count& rank, Value total) const;
+  /// The items start `offset` items into their batch, and `rank` of those are marked. Each total is that of a run.
+  void put(std::span<const Marked> items, std::span<const Value> totals, const Count& offset, const Count& rank) const;
   /// Where the total of the batch's first run is.
   Place first_total() const { return slot(staged_totals_, 0); }
   /// Writes what the subgroup has put. `all_marked` is the input's count of marks, or anything larger if this tile is

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "weft/error.hpp"
 
@@ -78,14 +79,11 @@ void Tile::for_each(FunctionRef<void(std::size_t, const Count&)> visit) const {
 }
 
 std::vector<Value> Tile::read_rows(const Count& first, std::uint32_t rows, Read items, Value padding) const {
-  std::vector<Place> held(std::size_t{rows} * shape_.width);
-  for (Place& place : held) place = trace::variable(padding);
+  const std::vector<Place> held = variables(std::size_t{rows} * shape_.width, padding);
   visit_rows(first, rows, [&](std::size_t i, std::span<const Value> indices) {
     for (const Value item : items(indices)) held[i++].store(item);
   });
-  std::vector<Value> values(held.size());
-  std::ranges::transform(held, values.begin(), &Place::load);
-  return values;
+  return loaded(held);
 }
 
 std::vector<Value> Tile::load_rows(const Count& first, std::uint32_t rows, FunctionRef<Value(const Count&)> item,
@@ -100,6 +98,16 @@ std::vector<Value> Tile::load_rows(const Count& first, std::uint32_t rows, Funct
 
 void Tile::store(Place array, const std::vector<Value>& items) const {
   for_each([&](std::size_t i, const Count& index) { array.element(untyped(index)).store(items[i]); });
+}
+
+std::vector<Place> variables(std::size_t count, Value initial) {
+  std::vector<Place> places(count);
+  for (Place& place : places) place = trace::variable(initial);
+  return places;
+}
+
+std::vector<Value> loaded(std::span<const Place> places) {
+  return {std::from_range, places | std::views::transform(&Place::load)};
 }
 
 Value reduce_pairwise(std::vector<Value> items, const Operator& op) {

@@ -72,6 +72,9 @@ class Tile {
   std::optional<bool> full_;
 };
 
+std::vector<Place> variables(std::size_t count, Value initial);
+std::vector<Value> loaded(std::span<const Place> places);
+
 /// Combines neighbours, then pairs of them, and so on.
 Value reduce_pairwise(std::vector<Value> items, const Operator& op);
 

@@ -66,7 +66,9 @@ ReduceTuning tune_reduce(const Source& input, bool commutative) {
     return {.tile = cpu_shape(device, commutative ? 2 : 1), .max_groups = device.compute_units * 64};
   }
   const std::uint32_t width = row_width(input.streams());
-  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * 32 : 1024;
+  // Many groups even out a long job. But each costs time, even if a count on the device leaves it nothing to do.
+  const bool is_long = input.counted() == nullptr && input.capacity() * input.type().size() > 1U << 26;
+  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * (is_long ? 32 : 8) : 1024;
   if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, input.type()), max_groups};
   const std::uint32_t words = input.type().size() > 8 ? 24 : 16;
   return {shape_for(device, 256, words * std::max(width / 4, 1U), width, input.type()), max_groups};
@@ -74,11 +76,15 @@ ReduceTuning tune_reduce(const Source& input, bool commutative) {
 
 ScanTuning tune_scan(const Source& input, const AnySlice& output, bool commutative) {
   const DeviceInfo& device = input.device().info();
-  const LookBackTuning look_back = tune_look_back(device);
+  LookBackTuning look_back = tune_look_back(device);
+  // A search among floats cannot go on behind its window, so theirs stays long.
+  if (is_nvidia(device) && output.type().is_integer()) look_back.depth = 1;
   if (device.kind == DeviceKind::host) return {cpu_shape(device, commutative ? 4 : 1), look_back};
   std::vector<AnySlice> slices = input.streams();
   slices.push_back(output);
-  return {shape_for(device, 256, is_nvidia(device) ? 48 : 16, row_width(slices), output.type()), look_back};
+  const bool is_light = commutative && output.type().is_integer() && output.type().size() == 4;
+  return {shape_for(device, 256, is_nvidia(device) ? (is_light ? 64 : 48) : 16, row_width(slices), output.type()),
+          look_back};
 }
 
 LookBackTuning tune_look_back(const DeviceInfo& device) {

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "algorithms/pack.hpp"
 #include "algorithms/sequences.hpp"
 
@@ -51,6 +53,38 @@ TEST_P(Select, CompactsByPredicateAndCompilesNothingForANewLimit) {
   }
   EXPECT_EQ(device.counters().compilations, before->compilations);
   EXPECT_EQ(device.counters().disk_cache_hits, before->disk_cache_hits);
+}
+
+TEST_P(Select, WritesRowsInBatchesHoweverManyAreMarked) {
+  const uint32_t threads = 2 * std::max(device.info().subgroup_size, 8U);
+  auto values = random_bits<uint32_t>((threads * 100) + 3);
+  // Stretches in which none, some and all are odd, and runs to match.
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::array{0U, values[i] % 4, values[i] | 1}[i / 101 % 3];
+  const Buffer input(device, values);
+  const auto first = Buffer<uint32_t>::zeros(device, values.size());
+  const auto second = first.clone();
+  const AnyFunction test = detail::unary_function<uint32_t, bool>(is_odd);
+  const auto run = [&](const Packing& packing) {
+    algorithms::PackTuning tuning{{threads, 5, 2}, algorithms::tune_look_back(device.info()), 2};
+    tuning.max_groups = 3;
+    return algorithms::pack(packing, tuning).as<uint32_t>().to_vector();
+  };
+
+  std::vector<uint32_t> odd, even, distinct, lengths;
+  std::ranges::partition_copy(values, std::back_inserter(odd), std::back_inserter(even), is_odd);
+  for (const auto same : values | std::views::chunk_by(std::equal_to())) {
+    distinct.push_back(same.front());
+    lengths.push_back(static_cast<uint32_t>(same.size()));
+  }
+  EXPECT_EQ(first.first(run({"compact", Packing::by_predicate, input, {first}, test})[0]).to_vector(), odd);
+  const auto counted = input.first(Scalar<uint32_t>(device, static_cast<uint32_t>(values.size())));
+  const auto counts = run({"partition", Packing::by_predicate, counted, {second}, test, {first}});
+  EXPECT_EQ(second.first(counts[0]).to_vector(), odd);
+  EXPECT_EQ(first.first(counts[1]).to_vector(), even);
+  const Source ones(views::zip(input, views::repeat(device, values.size(), 1U)));
+  const uint32_t runs = run({"runs", Packing::by_runs, ones, {first}, {}, {}, Op::add, second})[0];
+  EXPECT_EQ(first.first(runs).to_vector(), distinct);
+  EXPECT_EQ(second.first(runs).to_vector(), lengths);
 }
 
 TEST_P(Select, ReplaysWithNewContentsAndCounts) {

@@ -46,7 +46,7 @@ Count Ranker::rank_by_ballots(const Count& counter) const {
 }
 
 Count Ranker::heads_of_runs(const Count& counter) const {
-  const Value before = trace::shuffle(untyped(counter), untyped(t_.subgroup_thread_id() - 1));
+  const Value before = trace::shuffle_up(untyped(counter), 1);
   return Count(trace::ballot(untyped(counter != Count(before))).part(0)) | 1;
 }
 

@@ -53,7 +53,7 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   std::uint32_t rows = is_gpu(device) || load.element.size() < 4 ? 12 : 4;
   if (is_nvidia(device)) {
     pass.ranking = Ranking::atomics;
-    pass.counts_first = true;
+    pass.counts_first = pass.in_bands || load.is_keys_alone() || load.element.size() > 4;
     rows = pass.in_bands ? 16 : 32;
   }
   const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);
@@ -72,8 +72,9 @@ PieceTuning tune_pieces(const DeviceInfo& device, const Load& load) {
     const auto longest = static_cast<std::uint32_t>(room / item_bytes);
     return {.from = 1 << 20, .whole_up_to = std::min(longest, 1U << 16), .shape = {1, longest}, .window = 1 << 13};
   }
-  const std::uint32_t threads = std::min(is_gpu(device) ? 512U : 64U, device.limits.threads);
   const std::uint32_t entry_bytes = load.is_keys_alone() && load.element.size() == 4 ? 4 : 8;
+  const std::uint32_t gpu_threads = is_nvidia(device) && entry_bytes == 8 && load.compared != Type::u64 ? 256 : 512;
+  const std::uint32_t threads = std::min(is_gpu(device) ? gpu_threads : 64U, device.limits.threads);
   const std::uint32_t fitting = (device.limits.shared_bytes - (2 * spare_bytes)) / (threads * entry_bytes);
   const GroupShape shape{threads, odd(std::min(fitting, is_gpu(device) ? 4864 / threads : 5U))};
   const bool is_wide = load.compared == Type::u64;
