@@ -12,8 +12,11 @@ mv first prefix
 
 for compiler in "${@:2}"; do
   rm -rf build
+  # Clang would take the system's standard library, which may be older than the one that Weft was built with.
+  toolchain=
+  [[ $compiler != clang* ]] || toolchain=--gcc-install-dir=$(dirname "$("$2" -print-libgcc-file-name)")
   cmake -S user -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
-    -DCMAKE_CXX_SCAN_FOR_MODULES=OFF
+    -DCMAKE_CXX_FLAGS="$toolchain" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF
   cmake --build build
   build/kernels
   if [[ -e prefix/bin/weft ]]; then
