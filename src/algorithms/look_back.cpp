@@ -103,15 +103,15 @@ void LookBack::poll(const Count& tile, const Progress& progress) const {
 
     // The nearest state that is not a plain total ends the search: twice its distance, plus 1 if it is missing.
     std::vector<State> window;
-    Var<std::uint32_t> nearest = ~0U;
+    Var<std::uint32_t> end = ~0U;
     for (std::uint32_t row = 0; row < tuning_.depth; ++row) {
-      const Count distance = distance_in(row);
-      const Count status(window.emplace_back(decode(fetched[row], passed + distance <= tile)).status);
-      nearest = min(nearest,
-                    weft::select(status == +has_total, ~0U, (2 * distance) + cast<std::uint32_t>(status == +missing)));
+      const Count status(window.emplace_back(decode(fetched[row], passed + distance_in(row) <= tile)).status);
+      for (const Status ending : {missing, has_prefix}) {
+        const Count lane = first_thread_where(status == +ending);
+        const Count found = (2 * ((t.subgroup_threads() * row) + lane + 1)) + (ending == missing ? 1U : 0U);
+        end = min(end, weft::select(lane == t.subgroup_threads(), ~0U, found));
+      }
     }
-    // Ballots would be quicker, but with them NVIDIA 580 loses wide values that wait for this loop.
-    const Count end = subgroup_reduce(nearest, ops::min);
     if_((end % 2 == 0) | (op_.is_exact() & (end == ~0U)), [&] {
       const Value total = fold_window(window, min(end / 2, window_tiles));
       passed_total.store(op_.is_exact() ? op_(total, passed_total.load()) : total);

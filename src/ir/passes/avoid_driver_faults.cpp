@@ -53,8 +53,6 @@ bool narrows_float(const Node& node, Type from) {
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
-    if (faults.uniform_shuffles && node.code == Code::shuffle && b[node.operands[1]].constant())
-      node.operands[1] = seemingly_varying(b[node.operands[1]]);
     if (faults.fences) node.order = MemoryOrder::relaxed;
     if (faults.uniform_reads && node.code == Code::read)
       node.operands[index_operand] = seemingly_varying(b[node.operands[index_operand]]);

@@ -53,6 +53,9 @@ Module define_arithmetic(const Module& module, const Target& target);
 /// Builds the operations that a driver gets wrong from others.
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults);
 
+/// Hides from a driver which conditions are made of the same parts.
+Module separate_conditions(const Module& module);
+
 /// Fuses a product into the one sum that uses it. Back ends do no more than this to float arithmetic.
 Module contract_floats(const Module& module);
 
