@@ -61,7 +61,9 @@ inline void rank(const Device& device, std::vector<Contest> contests) {
     if (digest) digest();
     std::optional<std::uint64_t> first;
     for (Candidate& candidate : candidates) {
-      candidate.microseconds = std::min(time_of(device, candidate, calls), time_of(device, candidate, calls));
+      // A short job is repeated until the wait hardly counts.
+      const int repeats = std::max(calls, static_cast<int>(2000 / time_of(device, candidate, calls)));
+      candidate.microseconds = std::min(time_of(device, candidate, repeats), time_of(device, candidate, repeats));
       const std::uint64_t found = digest ? digest() : 0;
       if (!first) first = found;
       if (found != first) candidate.name += " DIFFERS from the first";

@@ -50,7 +50,7 @@ std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_
 std::vector<Candidate> reductions(const AnySlice& input, const AnyOperator& op) {
   std::vector<Candidate> candidates;
   for (const TileShape& tile : shapes(input, {256}, {64, 128, 192})) {
-    for (const uint32_t groups : {4U, 8U, 32U}) {
+    for (const uint32_t groups : {2U, 4U, 8U, 32U}) {
       const ReduceTuning tuning{tile, groups * std::max(input.device().info().compute_units, 1U)};
       candidates.push_back({fmt::format("{} groups a unit {}", describe(tile), groups),
                             [=] { algorithms::reduce("reduce", input, input.type(), {}, op, tuning); }});
@@ -94,8 +94,10 @@ std::vector<Candidate> packs(const Packing& packing) {
 std::vector<Candidate> keyed_scans(const Source& input, const AnySlice& output, const AnyOperator& op) {
   std::vector<Candidate> candidates;
   for (const TileShape& tile : shapes(input, {256, 512}, {96, 128, 192, 256})) {
-    const ScanTuning tuning{tile, tune_look_back(input.device().info())};
-    candidates.push_back({describe(tile), [=] { scan_with_restarts("scan", input, nullptr, output, {}, op, tuning); }});
+    for (const LookBackTuning& look_back : look_backs(tune_look_back(input.device().info()))) {
+      candidates.push_back({fmt::format("{} {}", describe(tile), describe(look_back)),
+                            [=] { scan_with_restarts("scan", input, nullptr, output, {}, op, {tile, look_back}); }});
+    }
   }
   return candidates;
 }
@@ -110,7 +112,7 @@ std::vector<Candidate> segment_sums(const Slice<T>& values, const AnyOperator& o
   const auto totals = Buffer<T>::uninitialized(device, offsets.size() - 1);
   std::vector<Candidate> candidates;
   for (const TileShape& step : shapes(values.untyped(), {128}, {32, 64, 128})) {
-    for (const uint32_t groups : {8U, 12U, 16U, 32U, 64U}) {
+    for (const uint32_t groups : {4U, 6U, 8U, 12U, 16U, 64U}) {
       const ShareTuning tuning{step, 2048, groups * std::max(device.info().compute_units, 1U)};
       candidates.push_back({fmt::format("{} groups a unit {}", describe(step), groups), [=] {
                               algorithms::segmented_reduce(values.untyped(), offsets.untyped(), totals,

@@ -42,7 +42,7 @@ PackTuning nvidia_tuning(const Packing& packing, LookBackTuning look_back) {
   // The ones that run-length encoding adds up take none at all.
   const bool holds_values = packing.op && packing.input.streams().size() > 1;
   const std::uint32_t items =
-      holds_values ? 64 / words(packing.input.type()) : (is_light ? 64 : 48) / words(packing.element());
+      holds_values ? std::min(64 / words(packing.totals.type()), 32U) : (is_light ? 64 : 48) / words(packing.element());
   if (!packing.op || packing.totals.type().is_integer()) look_back.depth = 1;
   const std::uint32_t units = std::max(packing.input.device().info().compute_units, 16U);
   return {{256, std::max(items / width, 1U), width}, look_back, 1, by_index, 4 * units};

@@ -58,7 +58,7 @@ ShareTuning tune_shares(const Source& items) {
   const auto rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(32 / row_bytes, 1, 32 / std::min(width, 32U)));
   return {{std::min(128U, device.limits.threads), is_gpu ? std::min(rows, 8U) : 1, width},
           64 * device.subgroup_size,
-          device.compute_units != 0 ? units * 12 : 2048};
+          device.compute_units != 0 ? units * 8 : 2048};
 }
 
 Count Segments::begin(const Count& segment) const { return weft::select(segment == 0, 0U, end(max(segment, 1) - 1)); }
