@@ -66,9 +66,11 @@ ReduceTuning tune_reduce(const Source& input, bool commutative) {
     return {.tile = cpu_shape(device, commutative ? 2 : 1), .max_groups = device.compute_units * 64};
   }
   const std::uint32_t width = row_width(input.streams());
-  // Many groups even out a long job. But each costs time, even if a count on the device leaves it nothing to do.
-  const bool is_long = input.counted() == nullptr && input.capacity() * input.type().size() > 1U << 26;
-  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * (is_long ? 32 : 8) : 1024;
+  // Many groups even out a long job. But each costs time, even if a count on the device leaves it nothing to do. A
+  // shorter job's groups must all fit the device at once, or the last few would run alone.
+  const std::size_t long_bytes = commutative ? 1U << 26 : 1U << 29;
+  const bool is_long = input.counted() == nullptr && input.capacity() * input.type().size() > long_bytes;
+  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * (is_long ? 32 : 4) : 1024;
   if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, input.type()), max_groups};
   const std::uint32_t words = input.type().size() > 8 ? 24 : 16;
   return {shape_for(device, 256, words * std::max(width / 4, 1U), width, input.type()), max_groups};
