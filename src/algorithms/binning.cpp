@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "algorithms/fold.hpp"
 #include "ir/evaluate.hpp"
@@ -62,10 +63,27 @@ Binning::Locate locate_integers(const Val<Word>& lower, const Val<Word>& last, c
   };
 }
 
+/// Adding this to a smaller number rounds it, and leaves it as an integer in the low bits.
 template <class Real>
-Binning::Locate locate_floats(const Val<Real>& lower, const Val<Real>& upper, const Count& bins, bool includes_upper) {
-  // Scaling huge bounds down keeps their difference, times any count of bins, finite.
-  const Val<Real> unit = weft::select(max(abs(lower), abs(upper)) > 0x1p64, Val<Real>(0x1p-64), 1);
+constexpr Real all_whole = 1 / std::numeric_limits<Real>::epsilon();
+
+/// The nearest whole number, as a float and as an integer. A small one needs no conversion, which would have to
+/// saturate.
+template <class Real>
+std::pair<Val<Real>, Count> nearest_whole(const Val<Real>& x, bool is_small) {
+  if (!is_small) return {rint(x), cast<std::uint32_t>(rint(x))};
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  const Val<Real> sum = x + all_whole<Real>;
+  return {sum - all_whole<Real>, cast<std::uint32_t>(bitcast<Bits>(sum) - std::bit_cast<Bits>(all_whole<Real>))};
+}
+
+template <class Real>
+Binning::Locate locate_floats(const Val<Real>& lower, const Val<Real>& upper, const Count& bins, bool has_few_bins,
+                              bool includes_upper) {
+  // Scaling extreme bounds keeps their difference finite, times or into any count of bins.
+  const Real huge = std::ldexp(Real{1}, std::numeric_limits<Real>::max_exponent / 2);
+  const Val<Real> greatest = max(abs(lower), abs(upper));
+  const Val<Real> unit = weft::select(greatest > huge, 1 / huge, weft::select(greatest < 1 / huge, Val<Real>(huge), 1));
   const Val<Real> start = lower * unit;
   const Val<Real> width = (upper * unit) - start;
   const Val<Real> count = cast<Real>(bins);
@@ -74,10 +92,10 @@ Binning::Locate locate_floats(const Val<Real>& lower, const Val<Real>& upper, co
     const Val<Real> x(trace::convert(sample, type_of<Real>()));
     const Val<Real> distance = (x * unit) - start;
     // The rounded scale may put a sample that lies on an edge in the wrong bin, so compare it with the nearest edge.
-    const Val<Real> edge = rint(distance * scale);
-    const Val<Real> bin = weft::select(distance * count < edge * width, edge - 1, edge);
+    const auto [edge, above] = nearest_whole<Real>(distance * scale, has_few_bins);
+    const Count bin = weft::select((distance * count < edge * width) & (above != 0), above - 1, above);
     const Val<bool> inside = (x >= lower) & (includes_upper ? x <= upper : x < upper) & !isnan(x);
-    return Element{untyped(min(cast<std::uint32_t>(bin), bins - 1)), untyped(inside)};
+    return Element{untyped(min(bin, bins - 1)), untyped(inside)};
   };
 }
 
@@ -91,6 +109,7 @@ Binning::Binning(Type sample, std::uint32_t bins, AnyScalar lower, AnyScalar upp
   }
   if (!sample.is_float()) throw InvalidArgument(fmt::format("histogram: {} is not a number", sample.name()));
   word_ = sample == Type::f64 ? Type::f64 : Type::f32;
+  has_few_bins_ = static_cast<float>(bins) <= all_whole<float> / 2;
   const bool on_host = !lower_.on_device() && !upper_.on_device();
   // A device may have no doubles.
   for (AnyScalar* bound : {&lower_, &upper_}) {
@@ -126,8 +145,8 @@ void Binning::choose_for_integers(std::uint32_t bins) {
 }
 
 std::uint64_t Binning::key() const {
-  return key_of({word_.hash(), lower_.type().hash(), upper_.type().hash(), shift_.value_or(UINT32_MAX),
-                 (includes_upper_ ? 2U : 0U) | (covers_type_ ? 1U : 0U)});
+  return key_of({word_.hash(), lower_.type().hash(), upper_.type().hash(), shift_.value_or(UINT32_MAX), includes_upper_,
+                 covers_type_, has_few_bins_});
 }
 
 void Binning::append_to(std::vector<Argument>& arguments) const {
@@ -158,8 +177,8 @@ Binning::Locate Binning::for_integers(Value lower, Value upper, const Count& bin
 Binning::Locate Binning::for_floats(Value lower, Value upper, const Count& bins) const {
   lower = trace::convert(lower, word_);
   upper = trace::convert(upper, word_);
-  if (word_ == Type::f64) return locate_floats(Val<double>(lower), Val<double>(upper), bins, includes_upper_);
-  return locate_floats(Val<float>(lower), Val<float>(upper), bins, includes_upper_);
+  if (word_ == Type::f64) return locate_floats(Val<double>(lower), Val<double>(upper), bins, true, includes_upper_);
+  return locate_floats(Val<float>(lower), Val<float>(upper), bins, has_few_bins_, includes_upper_);
 }
 
 }  // namespace weft::algorithms

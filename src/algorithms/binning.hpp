@@ -34,6 +34,7 @@ class Binning {
   bool includes_upper_;
   Type word_;                           ///< That the arithmetic is done in.
   std::optional<std::uint32_t> shift_;  ///< If the host knows that a bin holds 2^shift integers.
+  bool has_few_bins_ = false;           ///< So few that a float's sum can round to one.
   bool covers_type_ = false;            ///< The range is exactly that of an unsigned sample.
 };
 

@@ -87,6 +87,28 @@ TEST_P(Histogram, IgnoresNansAndTakesHugeRanges) {
   EXPECT_EQ(counts.to_vector(), (Counts{1, 1, 1, 2}));
 }
 
+TEST_P(Histogram, TakesTinyRanges) {
+  const auto counts = Buffer<uint32_t>::uninitialized(device, 1024);
+  Counts wanted(1024);
+  wanted[0] = wanted[128] = wanted[512] = 1;
+  histogram(Buffer(device, {0.F, 0x1p-123F, 0x1p-121F, 0x1p-120F}), counts, 0, 0x1p-120F);
+  EXPECT_EQ(counts.to_vector(), wanted);
+  if (!device.info().features.float64) return;
+  histogram(Buffer(device, {0., 0x1p-1019, 0x1p-1017, 0x1p-1016}), counts, 0, 0x1p-1016);
+  EXPECT_EQ(counts.to_vector(), wanted);
+}
+
+TEST_P(Histogram, CountsFloatsInMillionsOfBins) {
+  for (const uint32_t bins : {1U << 22, 3U << 22}) {
+    const std::vector<uint32_t> chosen{0, 1, (bins / 2) + 1, bins - 3, bins - 1};
+    Counts wanted(bins);
+    for (const uint32_t bin : chosen) wanted[bin] = 1;
+    const auto counts = Buffer<uint32_t>::uninitialized(device, bins);
+    histogram(Buffer(device, std::vector<float>(chosen.begin(), chosen.end())), counts, 0, bins);
+    EXPECT_TRUE(same_bytes(counts.to_vector(), wanted));
+  }
+}
+
 TEST_P(Histogram, RefusesBadArgumentsAndLeavesTheBins) {
   const Buffer<uint32_t> x(device, {1, 2, 3});
   const Buffer<uint32_t> counts(device, {7, 7});
