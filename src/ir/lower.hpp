@@ -25,6 +25,8 @@ struct DriverFaults {
   bool fences = false;
   bool negation = false;     ///< It takes the lowest integer to change its sign when negated.
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
+  /// It can take a NaN that it has worked out while compiling to equal itself.
+  bool nan_comparisons = false;
   /// Given both `a & b` and `a | b`, where a subgroup agrees on them, it can take the second to be false.
   bool paired_conditions = false;
   /// It reads an address that is the same for all threads even if none of them is active.

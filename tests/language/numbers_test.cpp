@@ -41,6 +41,27 @@ TEST_P(Numbers, TheLowestIntegerStaysNegativeWhenNegated) {
             (std::vector{lowest, -5}));
 }
 
+template <class T>
+void expect_nans_unequal_to_themselves(const Device& device) {
+  static constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+  const auto results = results_for<T, bool, 18>(device, not_a_number, [](const Val<T>& given, auto& out) {
+    const Val<T> known = cast<T>(ItemIndex().item_id()) + not_a_number;
+    U32 next = 0;
+    // NOLINTBEGIN(misc-redundant-expression)
+    for (const Val<T>& x : std::array<Val<T>, 3>{given, known, known - known}) {
+      for (const Val<bool>& holds : std::array<Val<bool>, 6>{x == x, x <= x, x >= x, x < x, !(x != x), !isnan(x)})
+        out[next++] = holds;
+    }
+    // NOLINTEND(misc-redundant-expression)
+  });
+  EXPECT_THAT(results, testing::Each(false));
+}
+
+TEST_P(Numbers, ANanIsUnequalToItselfEvenIfTheCompilerSeesItComing) {
+  expect_nans_unequal_to_themselves<float>(device);
+  if (device.info().features.float64) expect_nans_unequal_to_themselves<double>(device);
+}
+
 TEST_P(Numbers, IntegersWrapAndDivisionIsAlwaysDefined) {
   const auto results = results_for<int, int, 9>(device, 0, [](const auto& zero, auto& out) {
     out = make<std::array<int, 9>>(zero + highest + 1, -(zero + lowest), 7 / zero, 7 % zero, lowest / (zero - 1),

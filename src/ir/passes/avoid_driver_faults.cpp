@@ -48,6 +48,18 @@ bool narrows_float(const Node& node, Type from) {
   return node.op == Op::pack_f16 || (node.op == Op::convert && from == Type::f64 && node.type == Type::f32);
 }
 
+bool is_nan_constant(Expr x) { return x.type().is_float() && x.constant() && apply(Op::is_nan, x).constant() == 1; }
+
+/// Hides each constant NaN among the operands, and that a number is compared with itself.
+void hide_nans(Builder& b, Node& node) {
+  for (Id& operand : node.operands) {
+    if (is_nan_constant(b[operand])) operand = disguised(b[operand]);
+  }
+  const bool compares = node.type == Type::boolean && node.operands.size() == 2;
+  if (compares && node.operands[0] == node.operands[1] && b[node.operands[0]].type().is_float())
+    node.operands[1] = disguised(b[node.operands[1]]);
+}
+
 }  // namespace
 
 Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
@@ -66,6 +78,7 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
         if (!b[operand].constant()) operand = disguised(b[operand]);
       }
     }
+    if (faults.nan_comparisons) hide_nans(b, node);
     const Expr x = b[node.operands[0]];
     const bool negates = node.op == Op::negate || (node.op == Op::sub && x.constant() == 0);
     if (faults.negation && negates && node.type.is_integer()) return disguised(b.add(std::move(node)));
