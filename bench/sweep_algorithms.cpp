@@ -35,6 +35,7 @@ std::vector<TileShape> shapes(const Source& input, std::initializer_list<uint32_
   const uint32_t narrowest = row_width(input.streams());
   std::vector<TileShape> found;
   for (const uint32_t count : threads) {
+    if (count > input.device().info().limits.threads) continue;
     for (const uint32_t width : {narrowest, 2 * narrowest, 4 * narrowest}) {
       for (const uint32_t bytes : thread_bytes) {
         const TileShape shape{count, bytes / (width * item_bytes), width};
