@@ -22,33 +22,44 @@ Value total_alone(const Fold& fold, const Count& begin, const Count& end) {
   return total.load();
 }
 
+/// Where some rows lie.
+enum class Reach : std::uint8_t { within_stretch, within_input, anywhere };
+
 /// The total of a stretch that is not empty, by a subgroup. It reads whole rows, so that its loads are aligned.
 Value total_together(const Fold& fold, const TileShape& step, const Count& begin, const Count& end) {
   const Monoid& op = fold.monoid;
   const Count row_items = Thread().subgroup_threads() * step.width;
   const Place total = trace::variable(op.identity());
-  const auto add_rows = [&](const Count& first, std::uint32_t rows, bool whole) {
+  const auto add_rows = [&](const Count& first, std::uint32_t rows, Reach reach) {
     std::vector<Value> indices;
     std::vector<Value> inside;
     for (std::uint32_t i = 0; i < rows * step.width; ++i) {
       const Count row = first + (i / step.width);
       const Count index = (row * row_items) + (Thread().subgroup_thread_id() * step.width) + (i % step.width);
-      indices.push_back(untyped(whole ? index : min(index, fold.length - 1)));
-      inside.push_back(untyped(index - begin < end - begin));
+      indices.push_back(untyped(reach == Reach::anywhere ? min(index, fold.length - 1) : index));
+      inside.push_back(untyped(reach == Reach::within_stretch ? Val<bool>(true) : index - begin < end - begin));
     }
+    // Without padding, a user's operator needs no flags.
+    const bool is_bare = reach == Reach::within_stretch && fold.is_dense && op.is_lifted();
+    const Operator combine = is_bare ? op.unlifted() : Operator(op);
     std::vector<Value> items = fold.read(indices);
-    for (std::size_t i = 0; i < items.size(); ++i) items[i] = select(Val<bool>(inside[i]), items[i], op.identity());
+    for (std::size_t i = 0; i < items.size(); ++i)
+      items[i] = is_bare ? op.lower(items[i]) : select(Val<bool>(inside[i]), items[i], op.identity());
     for (auto row = items.begin(); row != items.end(); row += step.width) {
-      const Value own = reduce_pairwise({row, row + step.width}, op);
-      total.store(op(total.load(), op.is_commutative() ? own : op.subgroup_reduce(own)));
+      const Value own = reduce_pairwise({row, row + step.width}, combine);
+      const Value part = op.is_commutative() ? own : subgroup_fold(own, combine);
+      total.store(op(total.load(), is_bare ? op.lift(part) : part));
     }
   };
 
   const Count stop = ((end - 1) / row_items) + 1;
   for_(begin / row_items, stop, step.rows, [&](const Count& first) {
-    if_(first + step.rows <= fold.length / row_items, [&] { add_rows(first, step.rows, true); }).else_([&] {
-      for_(first, min(first + step.rows, stop), [&](const Count& row) { add_rows(row, 1, false); });
-    });
+    const Count after = first + step.rows;
+    if_((first * row_items >= begin) & (after <= end / row_items), [&] {
+      add_rows(first, step.rows, Reach::within_stretch);
+    }).else_if(after <= fold.length / row_items, [&] {
+        add_rows(first, step.rows, Reach::within_input);
+      }).else_([&] { for_(first, min(after, stop), [&](const Count& row) { add_rows(row, 1, Reach::anywhere); }); });
   });
   return op.is_commutative() ? op.subgroup_reduce(total.load()) : total.load();
 }
@@ -69,7 +80,8 @@ class SegmentedReduceKernels {
 
   void reduce_shares(const Source& input, const Source& starts) const {
     const Reader values(input);
-    const Fold fold{op_, values.length(), lifting_into(op_, input.type(), values)};
+    const Fold fold{
+        .monoid = op_, .length = values.length(), .read = lifting_into(op_, input.type(), values), .is_dense = true};
     const Offsets offsets(starts, fold.length);
     const Count segments = offsets.segments().count;
     check((segments <= room()) | (t_.global_id() != 0), "there are {} segments, but the output has room for {}",

@@ -47,7 +47,8 @@ HistogramTuning tune_histogram(const Source& input, std::uint32_t bins) {
   HistogramTuning tuning{.tile = shape_for(device, 256, 4, width, input.type()), .max_groups = 256};
   if (is_cpu) tuning = {.tile = cpu_shape(device, 1), .max_groups = device.compute_units * 4};
   if (is_nvidia(device)) {
-    tuning = {.tile = {1024, width == 1 ? 8U : 2U, width}, .max_groups = std::max(device.compute_units, 16U) * 2};
+    const std::uint32_t wide_rows = input.type().is_float() ? 4 : 2;
+    tuning = {.tile = {1024, width == 1 ? 8 : wide_rows, width}, .max_groups = std::max(device.compute_units, 16U) * 2};
   }
   constexpr std::uint32_t fast_words = 8192;
   const std::uint32_t words = std::bit_floor(device.limits.shared_bytes / 4);
