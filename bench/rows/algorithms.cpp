@@ -108,7 +108,8 @@ void scan_in_place(Run& run) {
   measure_scan(run, data, data, ops::add);
 }
 
-constexpr Sizes up_to_2_gib{.most = std::size_t{1} << 28};
+template <class T>
+constexpr Sizes up_to_2_gib{.most = most_items<T>()};
 
 const Rows reductions = rows_of_each_type<Reduce>("reduce");
 const Rows counts = rows_of_each_type<CountIf>("count_if");
@@ -116,17 +117,17 @@ const Rows scans = rows_of_each_type<Scan>("scan");
 const Rows algorithm_rows{{"scan_f32", Scan<float>::measure},
                           {.name = "scan_lambda_u32", .body = scan_lambda, .peers = "scan_u32"},
                           {"scan_in_place_u32", scan_in_place},
-                          {"sum_u8", sum_row<uint8_t>},
-                          {"sum_u32", sum_row<uint32_t>},
-                          {"sum_u64", sum_row<uint64_t>, up_to_2_gib},
+                          {"sum_u8", sum_row<uint8_t>, up_to_2_gib<uint8_t>},
+                          {"sum_u32", sum_row<uint32_t>, up_to_2_gib<uint32_t>},
+                          {"sum_u64", sum_row<uint64_t>, up_to_2_gib<uint64_t>},
                           {"sum_fused_u32", sum_fused},
-                          {"minimum_u8", minimum_row<uint8_t>},
-                          {"minimum_u64", minimum_row<uint64_t>, up_to_2_gib},
-                          {"minimum_f32", minimum_row<float>},
+                          {"minimum_u8", minimum_row<uint8_t>, up_to_2_gib<uint8_t>},
+                          {"minimum_u64", minimum_row<uint64_t>, up_to_2_gib<uint64_t>},
+                          {"minimum_f32", minimum_row<float>, up_to_2_gib<float>},
                           {"minmax_u32", minmax_row},
-                          {"argmin_u8", argmin_row<uint8_t>},
-                          {"argmin_u32", argmin_row<uint32_t>},
-                          {"argmin_u64", argmin_row<uint64_t>, up_to_2_gib}};
+                          {"argmin_u8", argmin_row<uint8_t>, up_to_2_gib<uint8_t>},
+                          {"argmin_u32", argmin_row<uint32_t>, up_to_2_gib<uint32_t>},
+                          {"argmin_u64", argmin_row<uint64_t>, up_to_2_gib<uint64_t>}};
 
 }  // namespace
 }  // namespace weft::bench

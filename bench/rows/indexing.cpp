@@ -30,7 +30,7 @@ Row histogram_row(const std::string& type, const std::string& suffix, uint32_t b
   };
   return {.name = "histogram_" + type + suffix,
           .body = body,
-          .sizes = {.most = (std::size_t{1} << 31) / sizeof(T)},
+          .sizes = {.most = most_items<T>()},
           .peers = "histogram_" + type};
 }
 
@@ -68,7 +68,9 @@ void lower_bound_row(Run& run) {
 }
 
 /// Each item costs a whole sector of memory traffic, so fewer take as long.
-constexpr Sizes scattered{.gpu = std::size_t{1} << 25, .cpu = std::size_t{1} << 22, .most = std::size_t{1} << 26};
+template <class T>
+constexpr Sizes scattered{
+    .gpu = std::size_t{1} << 25, .cpu = std::size_t{1} << 22, .most = most_items<T>(sizeof(uint32_t))};
 
 const Rows indexing_rows{histogram_row<uint8_t>("u8", "", 256, 256),
                          histogram_row<uint8_t>("u8", "_equal", 256, 256),
@@ -79,16 +81,16 @@ const Rows indexing_rows{histogram_row<uint8_t>("u8", "", 256, 256),
                          histogram_row<uint32_t>("u32", "_1m_equal", 1'000'000, 1ULL << 32),
                          histogram_row<uint64_t>("u64", "", 1000, 1ULL << 40),
                          histogram_row<float>("f32", "", 256, 1 << 20),
-                         {"gather_u8", move_row<uint8_t, true>, scattered},
-                         {"gather_u32", move_row<uint32_t, true>, scattered},
-                         {"gather_u64", move_row<uint64_t, true>, scattered},
-                         {"gather_struct24", move_row<Triple, true>, scattered},
-                         {"scatter_u8", move_row<uint8_t, false>, scattered},
-                         {"scatter_u32", move_row<uint32_t, false>, scattered},
-                         {"scatter_u64", move_row<uint64_t, false>, scattered},
-                         {"scatter_struct24", move_row<Triple, false>, scattered},
-                         {"lower_bound_u32", lower_bound_row<uint32_t>, scattered},
-                         {"lower_bound_u64", lower_bound_row<uint64_t>, scattered}};
+                         {"gather_u8", move_row<uint8_t, true>, scattered<uint8_t>},
+                         {"gather_u32", move_row<uint32_t, true>, scattered<uint32_t>},
+                         {"gather_u64", move_row<uint64_t, true>, scattered<uint64_t>},
+                         {"gather_struct24", move_row<Triple, true>, scattered<Triple>},
+                         {"scatter_u8", move_row<uint8_t, false>, scattered<uint8_t>},
+                         {"scatter_u32", move_row<uint32_t, false>, scattered<uint32_t>},
+                         {"scatter_u64", move_row<uint64_t, false>, scattered<uint64_t>},
+                         {"scatter_struct24", move_row<Triple, false>, scattered<Triple>},
+                         {"lower_bound_u32", lower_bound_row<uint32_t>, scattered<uint32_t>},
+                         {"lower_bound_u64", lower_bound_row<uint64_t>, scattered<uint64_t>}};
 
 }  // namespace
 }  // namespace weft::bench

@@ -37,7 +37,7 @@ void expect_scan(const Array<uint32_t>& keys, const Array<T>& values, const Arra
 }
 
 template <class T>
-struct ScanByKey {
+struct ScanByKey : WithWords {
   static void measure(Run& run) {
     const auto keys = run.input<uint32_t>(run.size, key_in_runs<uint32_t>);
     const auto values = run.input<T>(run.size);
@@ -73,7 +73,7 @@ struct Segmented {
 
   /// CUB scans only by key, so it is given each item's segment.
   template <class T>
-  struct Scan {
+  struct Scan : WithWords {
     static void measure(Run& run) {
       const std::vector<uint32_t> starts = make_offsets(run.size, lengths);
       const auto keys = run.input<uint32_t>(run.size, [&](Random random) {

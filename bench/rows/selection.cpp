@@ -135,7 +135,7 @@ void expect_run_totals(const Selection<Key>& keys, std::span<T> totals, const Ge
 }
 
 template <class T>
-struct Encode {
+struct Encode : WithWords {
   static void measure(Run& run) {
     Selection<T> s(run, run.input<T>(run.size, key_in_runs<T>));
     const auto lengths = run.output<uint32_t>(run.size);
@@ -147,7 +147,7 @@ struct Encode {
 };
 
 template <class T>
-struct ReduceByKey {
+struct ReduceByKey : WithWords {
   static void measure(Run& run) {
     Selection<uint32_t> s(run, run.input<uint32_t>(run.size, key_in_runs<uint32_t>));
     const auto values = run.input<T>(run.size);

@@ -59,11 +59,20 @@ T key_in_runs(Random random) {
   return element_from<T>(block + (random.index % 8 >= Random(1, block).bits() % 8 ? 1 : 0));
 }
 
+/// The most items for which no array passes 2 GiB, with `beside` bytes for each in another array.
+template <class T>
+constexpr std::size_t most_items(std::size_t beside = 0) {
+  return (std::size_t{1} << 31) / std::max(sizeof(T), beside);
+}
+
+/// A row derives from this if it has a 32-bit key or length for each item.
+struct WithWords {};
+
 /// Adds `Body<T>::measure` as the row NAME_TYPE followed by `suffix`, for elements of 1, 4, 8 and 24 bytes.
 template <template <class> class Body>
 Rows rows_of_each_type(const std::string& name, const std::string& suffix = {}, const std::string& peers = {}) {
   const auto row = [&]<class T>(const std::string& type, T /*element*/) {
-    constexpr std::size_t most = (std::size_t{1} << 31) / std::max(sizeof(T), sizeof(std::uint32_t));
+    constexpr std::size_t most = most_items<T>(std::derived_from<Body<T>, WithWords> ? sizeof(std::uint32_t) : 0);
     return Row{.name = name + "_" + type + suffix,
                .body = Body<T>::measure,
                .sizes = {.gpu = std::size_t{1} << (is_triple<T> ? 26 : 28), .most = most},

@@ -27,6 +27,8 @@ struct DriverFaults {
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
   /// It can take a NaN that it has worked out while compiling to equal itself.
   bool nan_comparisons = false;
+  /// It can count the bits of an 8- or 16-bit sum as if its sign were extended.
+  bool narrow_popcounts = false;
   /// Given both `a & b` and `a | b`, where a subgroup agrees on them, it can take the second to be false.
   bool paired_conditions = false;
   /// It reads an address that is the same for all threads even if none of them is active.

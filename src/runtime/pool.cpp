@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint64_t smallest_arena = std::uint64_t{1} << 20;
 constexpr std::uint64_t largest_shared_arena = std::uint64_t{64} << 20;
 constexpr std::uint64_t largest_shared_lease = largest_shared_arena / 2;
+constexpr std::uint64_t largest_resting_range = std::uint64_t{256} << 10;
+constexpr std::size_t most_resting_ranges = 16;
 
 }  // namespace
 
@@ -25,6 +27,10 @@ Lease Pool::allocate(std::uint64_t size) {
   const std::scoped_lock lock(mutex_);
   FreeList& free = free_list(dedicated);
   auto fit = free.lower_bound(size);
+  if (fit == free.end()) {
+    reclaim_resting();
+    fit = free.lower_bound(size);
+  }
   if (fit == free.end() || (dedicated && (*fit)->size > size + (size / 4))) fit = grow(size, dedicated);
 
   auto range = *fit;
@@ -45,7 +51,7 @@ Lease Pool::allocate(std::uint64_t size) {
   Lease lease;
   lease.pool_ = this;
   lease.range_ = range;
-  lease.usage.write_epoch = last_released_epoch_;
+  lease.usage.write_epoch = range->arena->epoch;
   return lease;
 }
 
@@ -84,17 +90,37 @@ void Pool::shrink_to(std::uint64_t bytes) {
 
 void Pool::trim() {
   const std::scoped_lock lock(mutex_);
+  reclaim_resting();
   shrink_to(0);
   peak_used_ = used_;
 }
 
 void Pool::release(Ranges::iterator range, const Usage& usage) {
   const std::scoped_lock lock(mutex_);
-  Arena& arena = *range->arena;
-  arena.ticket = std::max(arena.ticket, usage.ticket);
-  last_released_epoch_ = std::max({last_released_epoch_, usage.read_epoch, usage.write_epoch});
+  range->arena->ticket = std::max(range->arena->ticket, usage.ticket);
   used_ -= range->size;
 
+  const std::uint64_t epoch = std::max(usage.read_epoch, usage.write_epoch);
+  if (epoch > resting_epoch_) {
+    reclaim_resting();
+    resting_epoch_ = epoch;
+  }
+  const bool is_worth_resting = kind_ == MemoryKind::device && epoch == resting_epoch_ && epoch > range->arena->epoch;
+  if (is_worth_resting && range->size <= largest_resting_range && resting_.size() < most_resting_ranges) {
+    resting_.push_back(range);
+  } else {
+    reclaim(range, epoch);
+  }
+}
+
+void Pool::reclaim_resting() {
+  for (const Ranges::iterator range : resting_) reclaim(range, resting_epoch_);
+  resting_.clear();
+}
+
+void Pool::reclaim(Ranges::iterator range, std::uint64_t epoch) {
+  Arena& arena = *range->arena;
+  arena.epoch = std::max(arena.epoch, epoch);
   FreeList& free = free_list(arena.dedicated);
   const auto absorb = [&](Ranges::iterator neighbour) {
     if (!neighbour->free) return;

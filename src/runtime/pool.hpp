@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "runtime/backend.hpp"
 
@@ -49,6 +50,7 @@ class Pool {
     bool dedicated;      // To one large lease at a time, so that a small one never pins it.
     Ranges ranges = {};  // In address order.
     Ticket ticket = 0;
+    std::uint64_t epoch = 0;  // The last in which any of its free ranges was touched.
   };
 
   struct BySize {
@@ -64,6 +66,8 @@ class Pool {
   FreeList::iterator grow(std::uint64_t size, bool dedicated);
   void shrink_to(std::uint64_t bytes);
   void release(Ranges::iterator range, const Usage& usage);
+  void reclaim(Ranges::iterator range, std::uint64_t epoch);
+  void reclaim_resting();
 
   Backend& backend_;
   MemoryKind kind_;
@@ -71,7 +75,10 @@ class Pool {
   std::list<Arena> arenas_;
   FreeList free_shared_;
   FreeList free_dedicated_;
-  std::uint64_t last_released_epoch_ = 0;
+  // Small ranges that were released with no barrier since their last use. Their next user would need one, so they are
+  // held back, and one call's scratch does not make the next call wait.
+  std::vector<Ranges::iterator> resting_;
+  std::uint64_t resting_epoch_ = 0;
   std::uint64_t reserved_ = 0;
   std::uint64_t used_ = 0;
   std::uint64_t peak_used_ = 0;

@@ -1,4 +1,5 @@
 // Program order. A validation layer cannot see accesses through device addresses, so barriers are counted here.
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -28,9 +29,46 @@ TEST_P(Ordering, BarriersStandOnlyBetweenConflicts) {
   EXPECT_EQ(barriers_before(1, 3), 0U) << "two reads";
   EXPECT_EQ(barriers_before(4, 1), 1U) << "write after read";
   EXPECT_EQ(barriers_before(0, 1), 1U) << "write after write";
-  x[1] = {};
-  x[1] = Buffer<uint32_t>::uninitialized(device, 8);
-  EXPECT_EQ(barriers_before(0, 1), 1U) << "memory that the pool hands out again";
+}
+
+TEST_P(Ordering, SmallScratchCostsNoBarrierAndReusedMemoryGetsOne) {
+  const auto barriers_for_scratch_of = [&](std::size_t size) {
+    const auto input = Buffer<uint32_t>::zeros(device, size);
+    std::uint64_t before = 0;
+    for (int call = 0; call < 10; ++call) {
+      if (call == 2) before = device.counters().barriers;
+      const auto scratch = Buffer<uint32_t>::zeros(device, size);
+      step(input, scratch);
+    }
+    return device.counters().barriers - before;
+  };
+  EXPECT_EQ(barriers_for_scratch_of(100), 8U) << "only between the filling and the kernel";
+  EXPECT_EQ(barriers_for_scratch_of(100'000), 16U) << "also before the filling";
+}
+
+TEST_P(Ordering, MemoryIsNeverHandedOutAgainWithoutABarrier) {
+  std::mt19937 engine(5);
+  std::array<Buffer<uint32_t>, 24> buffers;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> written;  // Addresses, since the last barrier.
+  int reuses = 0;
+  for (int i = 0; i < 2000; ++i) {
+    const std::uint64_t barriers = device.counters().barriers;
+    Buffer<uint32_t>& buffer = buffers[engine() % buffers.size()];
+    buffer = {};
+    buffer = Buffer<uint32_t>::zeros(device, std::size_t{1} << (engine() % 18));
+    const std::uint64_t begin = runtime::location_of(buffer).address();
+    const std::uint64_t end = begin + buffer.size_bytes();
+    const bool reuses_memory =
+        std::ranges::any_of(written, [&](const auto& range) { return range.first < end && begin < range.second; });
+    reuses += reuses_memory ? 1 : 0;
+    if (device.counters().barriers != barriers) {
+      written.clear();
+    } else {
+      ASSERT_FALSE(reuses_memory) << "in step " << i;
+    }
+    written.emplace_back(begin, end);
+  }
+  EXPECT_GT(reuses, 0);
 }
 
 TEST_P(Ordering, ARandomChainMatchesTheHost) {

@@ -231,6 +231,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      // Vulkan lets any driver keep more precision than was asked for.
                      .round_trips = true,
                      .nan_comparisons = info.vendor == "NVIDIA",
+                     .narrow_popcounts = info.vendor == "NVIDIA",
                      .paired_conditions = info.vendor == "NVIDIA",
                      .uniform_reads = snapshot.is_new_lavapipe}};
 }

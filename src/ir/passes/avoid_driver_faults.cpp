@@ -80,6 +80,7 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
     }
     if (faults.nan_comparisons) hide_nans(b, node);
     const Expr x = b[node.operands[0]];
+    if (faults.narrow_popcounts && node.op == Op::popcount) return apply(node.op, disguised(x));
     const bool negates = node.op == Op::negate || (node.op == Op::sub && x.constant() == 0);
     if (faults.negation && negates && node.type.is_integer()) return disguised(b.add(std::move(node)));
     if (faults.round_trips && narrows_float(node, x.type())) return disguised(b.add(std::move(node)));
