@@ -23,12 +23,15 @@ struct DriverFaults {
   bool atomic_doubles = false;  ///< It crashes on an atomic whose operand is the bits of an f64.
   /// Subgroups stop early if they pass more ordered atomics than others do. Its relaxed atomics are ordered enough.
   bool fences = false;
-  bool negation = false;     ///< It takes the lowest integer to change its sign when negated.
+  bool negation = false;     ///< It takes the lowest integer to change its sign when negated, or by abs.
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
   /// It can take a NaN that it has worked out while compiling to equal itself.
   bool nan_comparisons = false;
   /// It can count the bits of an 8- or 16-bit sum as if its sign were extended.
   bool narrow_popcounts = false;
+  /// It can take a branch on a signed comparison to go the way of one on the unsigned comparison of the same numbers.
+  bool mixed_comparisons = false;
+  bool single_cells = false;  ///< It reads zero from a local array of one cell, if the index is not a constant.
   /// Given both `a & b` and `a | b`, where a subgroup agrees on them, it can take the second to be false.
   bool paired_conditions = false;
   /// It reads an address that is the same for all threads even if none of them is active.

@@ -39,6 +39,10 @@ TEST_P(Numbers, TheLowestIntegerStaysNegativeWhenNegated) {
   EXPECT_EQ(shorts, (std::vector<Short>{-32768, -5}));
   EXPECT_EQ(map<int>(device, {lowest, 5}, [](const Val<int>& x, Item<int>& y) { y = min(0, -x); }),
             (std::vector{lowest, -5}));
+  using Long = std::int64_t;
+  EXPECT_EQ((map<Long, float>(device, {std::numeric_limits<Long>::min(), -5},
+                              [](const Val<Long>& x, Item<float>& y) { y = cast<float>(abs(x)); })),
+            (std::vector{-0x1p63F, 5.F}));
 }
 
 template <class T>

@@ -135,6 +135,14 @@ TEST_P(Variables, AHostArrayIsALookUpTable) {
   EXPECT_THAT(map<int>(device, {4, 0, 2}, look_up), ElementsAre(11, 2, 5));
 }
 
+TEST_P(Variables, ATableMayHaveOneEntry) {
+  using One = std::array<U32, 1>;
+  const auto clamped = [](const Count& x, Item<U32>& result) { result = make<One>(x)[min(x, 0)]; };
+  EXPECT_THAT(map<U32>(device, {4, 0, 9}, clamped), ElementsAre(4, 0, 9));
+  const auto checked = [](const Count& x, Item<U32>& result) { result = make<One>(x)[x / 10]; };
+  EXPECT_THAT(map<U32>(device, {4, 0, 9}, checked), ElementsAre(4, 0, 9));
+}
+
 TEST_P(Variables, LookUpsShareOneCopyOfTheirTable) {
   const Kernel chase = [](Item<U32> x) {
     const Val next(std::array<U32, 5>{3, 4, 1, 2, 0});

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "random/arithmetic.hpp"
 #include "weft/error.hpp"
 
@@ -17,14 +15,8 @@ std::string disagreement(const Program& program, const Device& device) try {
     for (std::size_t i = 0; i < found[object].size(); ++i) {
       const Leaf& leaf = leaves[i % leaves.size()];
       if (same_scalar(leaf.type, found[object][i], wanted[object][i])) continue;
-      std::string text =
-          fmt::format("m{}[{}]{} is {}, not {}", object, i / leaves.size(), leaf.name,
-                      scalar_text(leaf.type, found[object][i]), scalar_text(leaf.type, wanted[object][i]));
-      for (std::size_t back = 1; back <= std::min<std::size_t>(i % leaves.size(), 12); ++back) {
-        const Leaf& earlier = leaves[(i - back) % leaves.size()];
-        text += fmt::format("; {} = {}", earlier.name, scalar_text(earlier.type, wanted[object][i - back]));
-      }
-      return text;
+      return fmt::format("m{}[{}]{} is {}, not {}", object, i / leaves.size(), leaf.name,
+                         scalar_text(leaf.type, found[object][i]), scalar_text(leaf.type, wanted[object][i]));
     }
   }
   return {};

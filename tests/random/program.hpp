@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "weft/device.hpp"
+#include "weft/function_ref.hpp"
 #include "weft/op.hpp"
 #include "weft/type.hpp"
 
@@ -105,6 +106,9 @@ Program generate(std::uint64_t seed, const Features& features);
 /// Adds a parameter in which each thread records its registers: all of them, or those that nothing else uses.
 /// Its fields are named after them.
 Program with_probes(Program program, bool all);
+
+/// A part of the program that still `fails`, and from which no statement can be left out.
+Program shrunk(Program program, FunctionRef<bool(const Program&)> fails);
 
 /// What each object holds at the end. Only the entries of items and globals mean anything.
 using Memory = std::vector<Scalars>;

@@ -28,15 +28,31 @@ TEST_P(RandomKernels, AgreeWithTheReference) {
   for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
     SCOPED_TRACE(fmt::format("WEFT_RANDOM_SEED={} WEFT_RANDOM_COUNT=1 runs this kernel alone, and prints it", seed));
     std::cout << seed << ' ' << std::flush;  // Names the kernel, should a driver crash on it.
-    const Program program = generate(seed, device.info().features);
+    const Program program = with_probes(generate(seed, device.info().features), false);
     if (count == 1) std::cout << to_text(program) << std::flush;
-    const std::string problem = disagreement(with_probes(program, false), device);
-    if (problem.empty()) continue;
+    if (disagreement(program, device).empty()) continue;
     ++failures;
-    const std::string traced = disagreement(with_probes(program, true), device);
-    ADD_FAILURE() << problem << "\nwith every register recorded: " << (traced.empty() ? "nothing is wrong" : traced)
-                  << (count != 1 && failures == 1 ? "\n" + to_text(program) : "");
+    const Program part = shrunk(program, [&](const Program& less) { return !disagreement(less, device).empty(); });
+    ADD_FAILURE() << disagreement(part, device) << ", in this part of the kernel:\n" << to_text(part);
   }
+}
+
+TEST(RandomPrograms, ShrinkToWhatMakesThemFail) {
+  const auto runs_an_atomic_maximum = [](const Program& program) {
+    std::set<std::string> seen;
+    evaluate(program, 8, seen);
+    return seen.contains(name_of({.kind = Kind::atomic, .atomic = AtomicOp::max}));
+  };
+  int shrunken = 0;
+  for (std::uint64_t seed = 0; seed < quick_count; ++seed) {
+    const Program program = with_probes(generate(seed, {}), false);
+    if (!runs_an_atomic_maximum(program)) continue;
+    const Program part = shrunk(program, runs_an_atomic_maximum);
+    EXPECT_TRUE(runs_an_atomic_maximum(part));
+    EXPECT_LT(2 * to_text(part).size(), to_text(program).size()) << to_text(part);
+    ++shrunken;
+  }
+  EXPECT_GT(shrunken, 0);
 }
 
 TEST(RandomPrograms, TheQuickShareExecutesEveryDeterministicOperation) {

@@ -20,8 +20,9 @@ struct Case {
 /// With few spans and groups, so that each takes several tiles.
 template <class T>
 Tuning tuning_for(const DeviceInfo& device, bool with_values, std::size_t capacity = 0) {
-  Tuning tuning = sorting::tune(device, {capacity, type_of<T>(), with_values ? Type::u32 : Type::none,
-                                         sizeof(T) == 8 ? Type::u64 : Type::u32, std::is_integral_v<T>});
+  Tuning tuning =
+      sorting::tune(device, {capacity, type_of<T>(), with_values ? Type::u32 : Type::none,
+                             sizeof(T) == 8 ? Type::u64 : Type::u32, std::is_integral_v<T>, false, detail::Real<T>});
   if (tuning.pass.ranking == Ranking::serial) {
     tuning.pass.tile.rows = 1024;
     tuning.pieces = {.shape = {1, 320}, .window = 100};
@@ -152,6 +153,31 @@ TEST_P(SortStrategies, RanksFromAtomicsAreCheckedAndDoneAgain) {
     Indices keys(tile + (2 * nvidia.subgroup_size), 0xff);
     keys.front() = keys.back() = 0;
     expect_sorts(device, keys, tuning, {with_values, true});
+  }
+}
+
+TEST_P(SortStrategies, FloatsThatTieKeepTheirOrderWhereAtomicsWouldLoseItUnseen) {
+  DeviceInfo nvidia = device.info();
+  if (nvidia.kind == DeviceKind::host || !nvidia.features.subgroups) GTEST_SKIP() << "only subgroups rank by atomics";
+  nvidia.vendor = "NVIDIA";
+  Tuning tuning = tuning_for<float>(nvidia, false, 1 << 21);
+  ASSERT_TRUE(tuning.pass.watches_ties);
+  tuning.pass.tile.rows = 4;
+  const std::size_t size = (4 * tuning.pass.tile.size()) + 5;
+  const Indices bits = random_bits<std::uint32_t>(size, 1);
+  const auto floats = [&](std::uint32_t kept, std::uint32_t set, std::uint32_t rarity) {
+    std::vector<float> keys(size);
+    for (std::size_t i = 0; i < size; ++i)
+      keys[i] = std::bit_cast<float>(bits[size - 1 - i] % rarity == 0 ? (bits[i] & kept) | set : bits[i] >> 2);
+    keys.back() = 0.1F;  // So that no pass is skipped, but the full tiles can hold nothing but ties.
+    return keys;
+  };
+  for (const Ranking ranking : {Ranking::atomics, Ranking::atomics_backwards}) {
+    tuning.pass.ranking = ranking;
+    for (const std::uint32_t rarity : {1U, 100U}) {
+      expect_sorts(device, floats(1U << 31, 0, rarity), tuning, {false});
+      expect_sorts(device, floats(~0U, 0x7f80'0001, rarity), tuning, {false, true, true});
+    }
   }
 }
 

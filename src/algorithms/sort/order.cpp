@@ -43,6 +43,14 @@ Value ordered_bits(Value key, Value flip) {
 
 }  // namespace
 
+Val<bool> may_tie(Value real) {
+  const Type type = real.type();
+  const Val<std::uint64_t> sign = std::uint64_t{1} << (type.bits() - 1);
+  const Value bits = trace::bitcast(real, Type::integer(type.size(), false));
+  return Val<bool>(trace::compute(Op::is_nan, real)) |
+         Val<bool>(trace::compute(Op::equal, bits, trace::convert(untyped(sign), bits.type())));
+}
+
 Order::Order(std::string_view algorithm, Type element, const detail::Ordering& ordering)
     : element_(element), function_(ordering.less ? ordering.less : ordering.key) {
   if (ordering.less) return;

@@ -33,6 +33,7 @@ class Order {
   std::uint32_t width() const { return width_; }
   /// Whether elements with the same ordered bits are the same in every byte.
   bool has_whole_keys() const { return !function_ && key_.is_integer() && width_ == element_.bits(); }
+  bool has_bare_floats() const { return !function_ && key_.is_float(); }
 
   /// Launches a group kernel, whose `body` declares a parameter for each argument. With the name and this order,
   /// `variant` must stand for all that the body depends on.
@@ -49,6 +50,9 @@ class Order {
   std::uint64_t flip_ = 0;
   std::uint64_t mask_ = 0;
 };
+
+/// Whether a float is -0 or a NaN. Any two floats that differ but have the same ordered bits include such a one.
+Val<bool> may_tie(Value real);
 
 /// `bits >> shift`, for either width.
 inline Value shifted(Value bits, const Count& shift) {

@@ -10,7 +10,7 @@ namespace weft::sorting {
 Tuning tune(const Order& order, const Move& move) {
   const AnySlice& keys = move.from.keys;
   return tune(keys.device().info(), {keys.capacity(), order.element(), move.to.values.type(), order.compared(),
-                                     order.has_whole_keys(), keys.is_counted()});
+                                     order.has_whole_keys(), keys.is_counted(), order.has_bare_floats()});
 }
 
 void sort(const Order& order, const Move& move, const Tuning& tuning) {

@@ -46,7 +46,7 @@ class SplitKernel {
         bits_of_(bits_of),
         keys_(columns[0]),
         values_(columns[1]),
-        keeps_sources_(values_.is_wanted() || !pass.order.has_whole_keys()),
+        keeps_sources_(values_.is_wanted() || !(pass.order.has_whole_keys() || tuning_.watches_ties)),
         spans_(tuning_, keys_.from),
         ranker_(tuning_, pass.step.device().info().subgroup_size),
         stage_(tuning_.tile.size(), staged_words(keys_.type(), values_.type())),
@@ -81,30 +81,44 @@ class SplitKernel {
     barrier();
   }
 
-  /// For the few tiles that atomics do not serve. Unrolled, it would set how many registers the kernel takes.
+  /// Some of a thread's rows, read again.
+  struct Batch {
+    Count first;
+    std::vector<Value> keys = {};
+    std::vector<Count> counters = {};
+
+    std::uint32_t rows() const { return static_cast<std::uint32_t>(keys.size()); }
+    Count operator()(std::uint32_t i) const { return counters[i]; }
+  };
+
+  /// For the few keys that atomics do not serve. Unrolled, it would set how many registers the kernel takes.
+  void for_each_batch(const Stretch& stretch, FunctionRef<void(const Batch&)> visit) const {
+    const std::uint32_t at_once = std::gcd(rows_, 4U);
+    for_(0, rows_, at_once, [&](const Count& first) {
+      Batch batch{first};
+      for (std::uint32_t i = 0; i < at_once; ++i) {
+        const Count slot = stretch.own(first + i);
+        batch.keys.push_back(keys_.read(stretch.start + stretch.clamp(slot)));
+        batch.counters.push_back(ranker_.counter_of(digit_of(batch.keys[i]), stretch.holds(slot), Ranking::ballots));
+      }
+      visit(batch);
+    });
+  }
+
+  /// Calls `place(batch, i, slot)` for each key.
+  void rank_by_ballots(const Stretch& stretch, const auto& place) const {
+    for_each_batch(stretch, [&](const Batch& batch) {
+      ranker_.rank(batch.rows(), batch, Ranking::ballots, {false, false},
+                   [&](std::uint32_t i, const Count& slot) { place(batch, i, slot); });
+    });
+  }
+
   void split_in_loops(const Stretch& stretch) const {
     const Ranking ranking = Ranking::ballots;
-    const std::uint32_t at_once = std::gcd(rows_, 4U);
-    const auto for_each_batch = [&](const auto& visit) {
-      for_(0, rows_, at_once, [&](const Count& first) {
-        std::vector<Count> counters;
-        for (std::uint32_t i = 0; i < at_once; ++i) {
-          const Count slot = stretch.own(first + i);
-          const Count digit = digit_of(keys_.read(stretch.start + stretch.clamp(slot)));
-          counters.push_back(ranker_.counter_of(digit, stretch.holds(slot), ranking));
-        }
-        visit(first, [&](std::uint32_t i) { return counters[i]; });
-      });
-    };
-    const Ranker::Crowding none{false, false};
-    for_each_batch(
-        [&](const Count& /*first*/, Ranker::CounterAt counter_at) { ranker_.count(at_once, counter_at, none); });
+    for_each_batch(stretch, [&](const Batch& batch) { ranker_.count(batch.rows(), batch, {false, false}); });
     find_offsets(sums_of(stretch), ranking);
-    for_each_batch([&](const Count& first, Ranker::CounterAt counter_at) {
-      const auto place = [&](std::uint32_t i, const Count& slot) {
-        stage_.word(slot) = entry(counter_at(i) % tuning_.radix(), stretch.own(first + i));
-      };
-      ranker_.rank(at_once, counter_at, ranking, none, place);
+    rank_by_ballots(stretch, [&](const Batch& batch, std::uint32_t i, const Count& slot) {
+      stage_.word(slot) = entry(batch.counters[i] % tuning_.radix(), stretch.own(batch.first + i));
     });
     barrier();
     ranker_.reset(ranking);
@@ -142,6 +156,12 @@ class SplitKernel {
       if (keeps_sources_) sources_.unchecked(slot) = cast<std::uint16_t>(stretch.clamp(stretch.own(row)));
     };
 
+    Var<bool> has_tie = false;
+    if (tuning_.watches_ties) {
+      for (const Value key : keys) has_tie |= may_tie(key);
+      has_tie = subgroup_any(has_tie);
+    }
+
     std::vector<Var<std::uint32_t>> ranks(rows_);
     if (tuning_.counts_first) {
       ranker_.count(rows_, counter_at, crowding);
@@ -150,7 +170,13 @@ class SplitKernel {
       ranker_.rank(rows_, counter_at, ranking, crowding, keep);
     }
     find_offsets(sums, ranking);
-    if (tuning_.counts_first) return ranker_.rank(rows_, counter_at, ranking, crowding, place);
+    if (tuning_.counts_first) {
+      const auto put = [&](const Batch& batch, std::uint32_t i, const Count& slot) { stage_.put(slot, batch.keys[i]); };
+      const auto rank_quickly = [&] { ranker_.rank(rows_, counter_at, ranking, crowding, place); };
+      if (!tuning_.watches_ties) return rank_quickly();
+      if_(has_tie, [&] { rank_by_ballots(stretch, put); }).else_(rank_quickly);
+      return;
+    }
     for (std::uint32_t row = 0; row < rows_; ++row) ranks[row] += ranker_.value_of(counters[row]);
     for (std::uint32_t row = 0; row < rows_; ++row) place(row, ranks[row]);
   }
@@ -270,7 +296,7 @@ void split_in_tiles(const Pass& pass) {
   pass.order.launch(
       tuning.ranking == Ranking::unordered ? "sort: split unordered" : "sort: split",
       {tuning.key(), pass.move.key(), pass.step.device().info().subgroup_size, pass.order.has_whole_keys(),
-       static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first, tuning.guarded},
+       static_cast<std::uint64_t>(tuning.ranking), tuning.counts_first, tuning.guarded, tuning.watches_ties},
       pass.split_grid(), pass.split_arguments(), [&](BitsOf bits_of) { SplitKernel(pass, bits_of).trace(); });
 }
 

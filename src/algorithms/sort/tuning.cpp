@@ -53,10 +53,12 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
   std::uint32_t rows = is_gpu(device) || load.element.size() < 4 ? 12 : 4;
   if (is_nvidia(device)) {
     pass.ranking = Ranking::atomics;
-    pass.counts_first = pass.in_bands || load.is_keys_alone() || load.element.size() > 4;
+    pass.watches_ties = load.bare_floats && load.value == Type::none && !pass.guarded;
+    pass.counts_first = pass.in_bands || pass.watches_ties || load.is_keys_alone() || load.element.size() > 4;
     rows = pass.in_bands ? 16 : 32;
   }
-  const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (load.is_keys_alone() ? 0 : 2);
+  const bool keeps_sources = !load.is_keys_alone() && !pass.watches_ties;
+  const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (keeps_sources ? 2 : 0);
   const std::uint32_t fitting =
       (device.limits.shared_bytes - counter_bytes() - spare_bytes) / (pass.tile.threads * item_bytes);
   // The count reads four rows at a time.

@@ -32,7 +32,10 @@ struct PassTuning {
   Ranking ranking = Ranking::ballots;
   /// A tile counts its digits and then ranks them. That is twice the atomics, but holds no rank in a register.
   bool counts_first = false;
-  bool guarded = false;              ///< Atomics rank the last tile too. It is then quicker, and all others slower.
+  bool guarded = false;  ///< Atomics rank the last tile too. It is then quicker, and all others slower.
+  /// For floats with no values, if it counts first and is not guarded. Only zeros and NaNs can tie and yet differ, so a
+  /// subgroup with -0 or a NaN ranks by ballots, and the others need not record where their keys came from.
+  bool watches_ties = false;
   std::uint32_t counter_copies = 1;  ///< Threads spread over these when they count, so that fewer collide.
   std::uint32_t spans = 1024;        ///< The groups that it takes to keep the device busy counting.
   bool in_bands = false;             ///< Each tile sums the counts for itself, which saves a launch.
@@ -90,6 +93,7 @@ struct Load {
   Type compared;
   bool whole_keys;  ///< Elements with equal keys are identical.
   bool is_counted = false;
+  bool bare_floats = false;  ///< The elements are floats, and their own keys.
 
   bool is_keys_alone() const { return whole_keys && value == Type::none; }
 };

@@ -232,6 +232,8 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      .round_trips = true,
                      .nan_comparisons = info.vendor == "NVIDIA",
                      .narrow_popcounts = info.vendor == "NVIDIA",
+                     .mixed_comparisons = info.vendor == "NVIDIA",
+                     .single_cells = info.vendor == "NVIDIA",
                      .paired_conditions = info.vendor == "NVIDIA",
                      .uniform_reads = snapshot.is_new_lavapipe}};
 }

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "ir/math/floats.hpp"
+#include "ir/passes/disguise.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/rewriter.hpp"
 
@@ -32,17 +33,13 @@ Expr extend_sign_by_arithmetic(Expr x, Type type) {
   return convert(bits_of(x) ^ sign, type) - sign;
 }
 
-/// False, but the driver does not know that there is always a group.
-Expr never(Builder& b) { return equal(b.builtin(Builtin::groups), 0); }
-
-/// The same number, but the driver cannot work out its value.
-Expr disguised(Expr x) { return bitcast(bits_of(x) ^ select(never(*x.builder), like(bits_of(x), 1), 0), x.type()); }
-
 /// The same index, but for all that the driver knows each thread has another.
 Expr seemingly_varying(Expr index) {
   Builder& b = *index.builder;
   return index ^ convert(select(never(b), b.builtin(Builtin::thread_index), 0), index.type());
 }
+
+bool has_one_local_cell(const Node& memory) { return memory.code == Code::local_array && memory.value == 1; }
 
 bool narrows_float(const Node& node, Type from) {
   return node.op == Op::pack_f16 || (node.op == Op::convert && from == Type::f64 && node.type == Type::f32);
@@ -66,6 +63,8 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
   return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
     if (faults.broadcast && node.code == Code::broadcast_first) return broadcast_by_shuffle(b, node);
     if (faults.fences) node.order = MemoryOrder::relaxed;
+    if (faults.single_cells && is_access(node.code) && has_one_local_cell(b[node.operands[memory_operand]].node()))
+      node.operands[index_operand] = like(b[node.operands[index_operand]], 0);
     if (faults.uniform_reads && node.code == Code::read)
       node.operands[index_operand] = seemingly_varying(b[node.operands[index_operand]]);
     if (faults.atomic_doubles && node.code == Code::update && node.access.size == 8) {
@@ -81,7 +80,7 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
     if (faults.nan_comparisons) hide_nans(b, node);
     const Expr x = b[node.operands[0]];
     if (faults.narrow_popcounts && node.op == Op::popcount) return apply(node.op, disguised(x));
-    const bool negates = node.op == Op::negate || (node.op == Op::sub && x.constant() == 0);
+    const bool negates = node.op == Op::negate || node.op == Op::abs || (node.op == Op::sub && x.constant() == 0);
     if (faults.negation && negates && node.type.is_integer()) return disguised(b.add(std::move(node)));
     if (faults.round_trips && narrows_float(node, x.type())) return disguised(b.add(std::move(node)));
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);

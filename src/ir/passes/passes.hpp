@@ -56,6 +56,9 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults);
 /// Hides from a driver which conditions are made of the same parts.
 Module separate_conditions(const Module& module);
 
+/// Hides from a driver which signed and unsigned comparisons are of the same numbers.
+Module separate_comparisons(const Module& module);
+
 /// Fuses a product into the one sum that uses it. Back ends do no more than this to float arithmetic.
 Module contract_floats(const Module& module);
 
