@@ -54,6 +54,7 @@ Module lower(const Module& source, const Variant& variant, const Target& target)
   if (target.faults.any()) module = avoid_driver_faults(module, target.faults);
   if (target.faults.paired_conditions) module = separate_conditions(module);
   if (target.faults.mixed_comparisons) module = separate_comparisons(module);
+  if (target.faults.widths) module = hide_widths(module);
   if (target.fused_multiply_add) module = contract_floats(module);
   if (target.cuts_loops) module = detect_cut_loops(module);
   module = remove_dead_code(map_grid(write_reports(module), variant));

@@ -27,8 +27,7 @@ struct DriverFaults {
   bool round_trips = false;  ///< It drops a conversion to a narrower float and back, and so the rounding.
   /// It can take a NaN that it has worked out while compiling to equal itself.
   bool nan_comparisons = false;
-  /// It can count the bits of an 8- or 16-bit sum as if its sign were extended.
-  bool narrow_popcounts = false;
+  bool widths = false;  ///< Of integers, where it changes them; see passes/hide_widths.cpp.
   /// It can take a branch on a signed comparison to go the way of one on the unsigned comparison of the same numbers.
   bool mixed_comparisons = false;
   bool single_cells = false;  ///< It reads zero from a local array of one cell, if the index is not a constant.
@@ -56,6 +55,7 @@ struct Target {
   bool f16_conversions = false;     ///< pack_f16 rounds to nearest even, and both ways keep denormals.
   bool min_max_ignore_nan = false;  ///< Float min and max do as weft/op.hpp says.
   bool fused_multiply_add = true;   ///< It is no slower than the two operations.
+  bool long_division = true;        ///< It divides 64-bit integers quickly, and rightly.
   bool math_unit = false;           ///< Approximates exp2, log2, sin and the like on f32.
   bool constant_offsets = false;    ///< An access adds a constant to its address for free.
   bool shuffle_up = false;

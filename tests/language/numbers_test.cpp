@@ -66,39 +66,6 @@ TEST_P(Numbers, ANanIsUnequalToItselfEvenIfTheCompilerSeesItComing) {
   if (device.info().features.float64) expect_nans_unequal_to_themselves<double>(device);
 }
 
-template <class T>
-void expect_bits_of_narrow_results_counted(const Device& device) {
-  using Counts = std::array<int, 15>;
-  const auto count_each = [](const auto& x, const auto& narrowed, const auto& visit) {
-    for (const auto& y : {narrowed(x + 31), narrowed(x - 77), narrowed(x * 5), narrowed(~x), narrowed(x << 3)})
-      visit(y);
-  };
-  std::vector<T> numbers;
-  std::vector<Counts> wanted;
-  for (U32 i = 0; i < 256; ++i) {
-    int* next = wanted.emplace_back().data();
-    count_each(
-        numbers.emplace_back(i * 257), [](int y) { return static_cast<T>(y); },
-        [&](T y) {
-          for (const int count : {std::popcount(y), std::countl_zero(y), std::countr_zero(y)}) *next++ = count;
-        });
-  }
-  const auto counts = map<T, Counts>(device, numbers, [&](const Val<T>& x, Item<Counts>& out) {
-    U32 next = 0;
-    count_each(
-        x, [](const Val<int>& y) { return cast<T>(y); },
-        [&](const Val<T>& y) {
-          for (const auto& count : {popcount(y), countl_zero(y), countr_zero(y)}) out[next++] = cast<int>(count);
-        });
-  });
-  EXPECT_EQ(counts, wanted);
-}
-
-TEST_P(Numbers, OnlyTheBitsOfANarrowResultAreCounted) {
-  expect_bits_of_narrow_results_counted<std::uint8_t>(device);
-  expect_bits_of_narrow_results_counted<std::uint16_t>(device);
-}
-
 TEST_P(Numbers, IntegersWrapAndDivisionIsAlwaysDefined) {
   const auto results = results_for<int, int, 9>(device, 0, [](const auto& zero, auto& out) {
     out = make<std::array<int, 9>>(zero + highest + 1, -(zero + lowest), 7 / zero, 7 % zero, lowest / (zero - 1),

@@ -19,22 +19,32 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   return text != nullptr ? std::stoull(text) : otherwise;
 }
 
+/// Says whether it does.
+bool expect_agreement(const Device& device, std::uint64_t seed, bool prints) {
+  SCOPED_TRACE(fmt::format("WEFT_RANDOM_SEED={} WEFT_RANDOM_COUNT=1 runs this kernel alone, and prints it", seed));
+  std::cout << seed << ' ' << std::flush;  // Names the kernel, should a driver crash on it.
+  const Program program = with_probes(generate(seed, device.info().features), false);
+  if (prints) std::cout << to_text(program) << std::flush;
+  if (disagreement(program, device).empty()) return true;
+  const Program part = shrunk(program, [&](const Program& less) { return !disagreement(less, device).empty(); });
+  ADD_FAILURE() << disagreement(part, device) << ", in this part of the kernel:\n" << to_text(part);
+  return false;
+}
+
 WEFT_DEVICE_SUITE(RandomKernels);
 
 TEST_P(RandomKernels, AgreeWithTheReference) {
   const std::uint64_t first = setting("WEFT_RANDOM_SEED", 0);
   const std::uint64_t count = setting("WEFT_RANDOM_COUNT", quick_count);
   int failures = 0;
-  for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
-    SCOPED_TRACE(fmt::format("WEFT_RANDOM_SEED={} WEFT_RANDOM_COUNT=1 runs this kernel alone, and prints it", seed));
-    std::cout << seed << ' ' << std::flush;  // Names the kernel, should a driver crash on it.
-    const Program program = with_probes(generate(seed, device.info().features), false);
-    if (count == 1) std::cout << to_text(program) << std::flush;
-    if (disagreement(program, device).empty()) continue;
-    ++failures;
-    const Program part = shrunk(program, [&](const Program& less) { return !disagreement(less, device).empty(); });
-    ADD_FAILURE() << disagreement(part, device) << ", in this part of the kernel:\n" << to_text(part);
-  }
+  for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed)
+    failures += expect_agreement(device, seed, count == 1) ? 0 : 1;
+}
+
+TEST_P(RandomKernels, ThatNeedTheWorkaroundsForNvidiaAgree) {
+  for (const std::uint64_t seed : {1083U, 1753U, 3018U, 4255U, 4411U, 4540U, 4848U, 5232U, 6144U, 6549U, 6815U, 8460U,
+                                   9569U, 11157U, 11945U, 12485U, 12674U})
+    expect_agreement(device, seed, false);
 }
 
 TEST(RandomPrograms, ShrinkToWhatMakesThemFail) {

@@ -215,6 +215,8 @@ ir::Target choose_target(const Snapshot& snapshot) {
           .float_atomic_add = info.features.float_atomic_add,
           .f16_conversions = info.features.f16_conversions,
           .min_max_ignore_nan = info.vendor == "NVIDIA" && snapshot.spirv.preserve_special_f32,
+          // NVIDIA calls a subroutine, even for a constant divisor, and can confuse the results of two calls.
+          .long_division = false,
           .math_unit = true,
           .constant_offsets = true,
           // The old lavapipe's compiler can crash on one.
@@ -231,7 +233,7 @@ ir::Target choose_target(const Snapshot& snapshot) {
                      // Vulkan lets any driver keep more precision than was asked for.
                      .round_trips = true,
                      .nan_comparisons = info.vendor == "NVIDIA",
-                     .narrow_popcounts = info.vendor == "NVIDIA",
+                     .widths = info.vendor == "NVIDIA",
                      .mixed_comparisons = info.vendor == "NVIDIA",
                      .single_cells = info.vendor == "NVIDIA",
                      .paired_conditions = info.vendor == "NVIDIA",

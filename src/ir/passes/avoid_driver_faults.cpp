@@ -36,7 +36,7 @@ Expr extend_sign_by_arithmetic(Expr x, Type type) {
 /// The same index, but for all that the driver knows each thread has another.
 Expr seemingly_varying(Expr index) {
   Builder& b = *index.builder;
-  return index ^ convert(select(never(b), b.builtin(Builtin::thread_index), 0), index.type());
+  return index ^ convert(b.builtin(Builtin::thread_index) & hidden_zero(b), index.type());
 }
 
 bool has_one_local_cell(const Node& memory) { return memory.code == Code::local_array && memory.value == 1; }
@@ -79,8 +79,8 @@ Module avoid_driver_faults(const Module& module, const DriverFaults& faults) {
     }
     if (faults.nan_comparisons) hide_nans(b, node);
     const Expr x = b[node.operands[0]];
-    if (faults.narrow_popcounts && node.op == Op::popcount) return apply(node.op, disguised(x));
-    const bool negates = node.op == Op::negate || node.op == Op::abs || (node.op == Op::sub && x.constant() == 0);
+    const bool negates = node.op == Op::negate || (node.op == Op::abs && node.type.is_signed()) ||
+                         (node.op == Op::sub && x.constant() == 0);
     if (faults.negation && negates && node.type.is_integer()) return disguised(b.add(std::move(node)));
     if (faults.round_trips && narrows_float(node, x.type())) return disguised(b.add(std::move(node)));
     if (faults.rounding && node.op >= Op::floor && node.op <= Op::round) return round_by_adding(node.op, x);

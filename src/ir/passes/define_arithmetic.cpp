@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ir/bytes.hpp"
 #include "ir/evaluate.hpp"
+#include "ir/passes/long_integers.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/rewriter.hpp"
 
@@ -15,12 +15,16 @@ Expr is_nan(Expr x) {
 }
 
 /// Dividing by 1 instead gives the defined result in both cases that hardware leaves open.
-Expr divide(Op op, Expr a, Expr b) {
+Expr divide(Op op, Expr a, Expr b, const Target& target) {
   const Type type = a.type();
-  if (!type.is_signed()) return apply(op, a, max(b, 1));
+  const auto plainly = [&](Op which, Expr divisor) {
+    return type.size() == 8 && !target.long_division ? long_divide(which, a, divisor) : apply(which, a, divisor);
+  };
+  if (!type.is_signed()) return plainly(op, max(b, 1));
   const Expr divisor = select(equal(b, 0) | (equal(b, -1) & equal(a, lowest_integer(type))), 1, b);
+  const Expr quotient = plainly(Op::div, divisor);
   // Vulkan leaves the remainder of negative numbers undefined.
-  return op == Op::div ? a / divisor : a - (a / divisor * divisor);
+  return op == Op::div ? quotient : a - (quotient * divisor);
 }
 
 bool is_float_zero(Expr x) { return x.type().is_float() && x.constant() && to_double(x.type(), x.node().value) == 0; }
@@ -43,27 +47,6 @@ Expr float_to_integer(Expr x, Type type) {
   const Expr too_high = number >= past_highest;
   const Expr in_range = select(too_high, 0, select(number < lowest, lowest, number));
   return select(too_high, highest_integer(type), convert(in_range, type));
-}
-
-Expr long_mul_high(Expr a, Expr b) {
-  const Expr x = bits_of(a);
-  const Expr y = bits_of(b);
-  const auto low = [](Expr v) { return v & 0xffffffffU; };
-  const Expr middle = ((x >> 32) * low(y)) + ((low(x) * low(y)) >> 32);
-  const Expr high = ((x >> 32) * (y >> 32)) + (middle >> 32) + ((low(middle) + (low(x) * (y >> 32))) >> 32);
-  return bitcast(high - select(a < 0, y, 0) - select(b < 0, x, 0), a.type());
-}
-
-/// Vulkan counts and reverses bits only 32 at a time.
-Expr long_bit_operation(Op op, Expr x) {
-  const Expr low = apply(op, low_word(bits_of(x)));
-  const Expr high = apply(op, high_word(bits_of(x)));
-  switch (op) {
-    case Op::reverse_bits: return bitcast(join_words(high, low), x.type());
-    case Op::leading_zeros: return convert(select(high < 32, high, low + 32), x.type());
-    case Op::trailing_zeros: return convert(select(low < 32, low, high + 32), x.type());
-    default: return convert(low + high, x.type());
-  }
 }
 
 class DefineArithmetic : public Rewriter {
@@ -89,7 +72,7 @@ class DefineArithmetic : public Rewriter {
     }
     switch (node.op) {
       case Op::div:
-      case Op::rem: return type.is_float() ? copy(node) : Id{divide(node.op, x, y)};
+      case Op::rem: return type.is_float() ? copy(node) : Id{divide(node.op, x, y, target_)};
       case Op::shift_left:
       case Op::shift_right: return apply(node.op, x, y & (type.bits() - 1));
       case Op::is_nan: return is_nan(x);

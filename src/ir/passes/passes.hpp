@@ -59,6 +59,9 @@ Module separate_conditions(const Module& module);
 /// Hides from a driver which signed and unsigned comparisons are of the same numbers.
 Module separate_comparisons(const Module& module);
 
+/// Hides from a driver where it could work in integers of another width.
+Module hide_widths(const Module& module);
+
 /// Fuses a product into the one sum that uses it. Back ends do no more than this to float arithmetic.
 Module contract_floats(const Module& module);
 
