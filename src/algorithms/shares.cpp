@@ -57,7 +57,7 @@ ShareTuning tune_shares(const Source& items) {
   const bool is_gpu = device.kind < DeviceKind::host;
   const auto rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(32 / row_bytes, 1, 32 / std::min(width, 32U)));
   return {{std::min(128U, device.limits.threads), is_gpu ? std::min(rows, 8U) : 1, width},
-          64 * device.subgroup_size,
+          (is_gpu ? 8 : 64) * device.subgroup_size,
           device.compute_units != 0 ? units * 8 : 2048};
 }
 

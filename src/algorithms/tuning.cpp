@@ -47,7 +47,7 @@ HistogramTuning tune_histogram(const Source& input, std::uint32_t bins) {
   HistogramTuning tuning{.tile = shape_for(device, 256, 4, width, input.type()), .max_groups = 256};
   if (is_cpu) tuning = {.tile = cpu_shape(device, 1), .max_groups = device.compute_units * 4};
   if (is_nvidia(device)) {
-    const std::uint32_t wide_rows = input.type().is_float() ? 4 : 2;
+    const std::uint32_t wide_rows = input.type().is_float() || width == 2 ? 4 : 2;
     tuning = {.tile = {1024, width == 1 ? 8 : wide_rows, width}, .max_groups = std::max(device.compute_units, 16U) * 2};
   }
   constexpr std::uint32_t fast_words = 8192;
@@ -70,8 +70,9 @@ ReduceTuning tune_reduce(const Source& input, bool commutative) {
   // Many groups even out a long job. But each costs time, even if a count on the device leaves it nothing to do. A
   // shorter job's groups must all fit the device at once, or the last few would run alone.
   const std::size_t long_bytes = commutative ? 1U << 26 : 1U << 29;
-  const bool is_long = input.counted() == nullptr && input.capacity() * input.type().size() > long_bytes;
-  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * (is_long ? 32 : 4) : 1024;
+  const bool is_long = input.capacity() * input.type().size() > long_bytes;
+  const std::uint32_t groups_a_unit = input.counted() != nullptr ? 4 : (is_long ? 32 : (commutative ? 8 : 4));
+  const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * groups_a_unit : 1024;
   if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, input.type()), max_groups};
   const std::uint32_t words = input.type().size() > 8 ? 24 : 16;
   return {shape_for(device, 256, words * std::max(width / 4, 1U), width, input.type()), max_groups};

@@ -53,6 +53,16 @@ TEST_P(Widths, OnlyTheBitsOfANarrowResultAreCounted) {
   expect_bits_of_narrow_results_counted<std::uint16_t>(device);
 }
 
+TEST_P(Widths, OnlyTheBitsOfAByteAreCounted) {
+  using Byte = std::int8_t;
+  expect_mapping<Byte, Byte>(
+      device, random_bits<Byte>(9), [](const auto& x, auto& y) { y = cast<Byte>(popcount(x) + (popcount(x) & 7)); },
+      [](Byte x) {
+        const int count = std::popcount(static_cast<std::uint8_t>(x));
+        return static_cast<Byte>(count + (count & 7));
+      });
+}
+
 TEST_P(Widths, TwoBytesSwap) {
   const auto swap = [](const auto& x, auto& y) { y = cast<U16>(((x & 255) << 8) | ((x >> 8) & 255)); };
   const auto wanted = [](auto x) { return std::byteswap(static_cast<U16>(x)); };

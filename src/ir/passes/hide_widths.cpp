@@ -2,6 +2,7 @@
 // This hides from it where those are.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "ir/passes/disguise.hpp"
 #include "ir/passes/passes.hpp"
@@ -28,11 +29,9 @@ Expr disguised_piece(Expr x) {
   return is_whole || !word.type().is_integer() ? x : convert(disguised(word), x.type());
 }
 
-Id hide_width(Builder& b, Node node) {
+Id hide_longs(Builder& b, Node node) {
   const Expr x = b[node.operands[0]];
   const std::optional<std::uint64_t> constant = b[node.operands.back()].constant();
-  // It counts the bits of an 8- or 16-bit number with its sign extended.
-  if (node.op == Op::popcount) node.operands[0] = disguised(x);
   // It tests the lowest bit of a 64-bit number with a mask whose upper half is any rubbish.
   if (node.op == Op::bit_and && node.type.is_integer() && constant == 1 && comes_of_a_long(x))
     node.operands[1] = disguised(b[node.operands[1]]);
@@ -45,19 +44,50 @@ Id hide_width(Builder& b, Node node) {
   return converts_float ? result ^ ((result >> 32) & hidden_zero(b, result.type())) : result;
 }
 
+/// Marks each integer that is computed from a read of 1 or 2 bytes, and each variable that may hold one.
+std::vector<bool> narrow_origins(const Module& module) {
+  std::vector<bool> narrow(module.nodes.size());
+  for (bool changed = true; std::exchange(changed, false);) {
+    walk(module, root_block, [&](Id id, const Node& node) {
+      const Id target = node.code == Code::store ? node.operands[0] : id;
+      const bool passes_on = node.code == Code::store ||
+                             ((node.code == Code::compute || node.code == Code::load) && node.type.is_integer());
+      const bool is_narrow = passes_on ? std::ranges::any_of(node.operands, [&](Id x) -> bool { return narrow[x]; })
+                                       : node.code == Code::read && node.access.size < 4;
+      if (is_narrow && !narrow[target]) narrow[target] = changed = true;
+    });
+  }
+  return narrow;
+}
+
+class WidthHider : public Rewriter {
+ public:
+  explicit WidthHider(const Module& module)
+      : Rewriter(module),
+        narrow_(narrow_origins(module)),
+        may_swap_bytes_(std::ranges::any_of(module.nodes, [&](const Node& node) {
+          return computes(node, Op::shift_right) && module.operand(node, 1).code == Code::constant &&
+                 module.operand(node, 1).value == 8;
+        })) {}
+
+ private:
+  Id rewrite(Id id, const Node& given) override {
+    if (has_blocks(given.code)) return copy(given);
+    Node node = translated(given);
+    // It takes a swap of two bytes for an instruction that it lacks, and emits nothing.
+    if (may_swap_bytes_ && node.code == Code::write && node.access.size == 2)
+      node.operands[value_operand] = disguised(b[node.operands[value_operand]]);
+    // It counts the bits of an 8- or 16-bit number with its sign extended.
+    if (computes(node, Op::popcount) && narrow_[id]) node.operands[0] = disguised(b[node.operands[0]]);
+    return node.code == Code::compute ? hide_longs(b, std::move(node)) : Id{b.add(std::move(node))};
+  }
+
+  std::vector<bool> narrow_;
+  bool may_swap_bytes_;
+};
+
 }  // namespace
 
-Module hide_widths(const Module& module) {
-  const bool may_swap_bytes = std::ranges::any_of(module.nodes, [&](const Node& node) {
-    return computes(node, Op::shift_right) && module.operand(node, 1).code == Code::constant &&
-           module.operand(node, 1).value == 8;
-  });
-  return rewrite_nodes(module, [&](Builder& b, Node node) -> Id {
-    // It takes a swap of two bytes for an instruction that it lacks, and emits nothing.
-    if (may_swap_bytes && node.code == Code::write && node.access.size == 2)
-      node.operands[value_operand] = disguised(b[node.operands[value_operand]]);
-    return node.code == Code::compute ? hide_width(b, std::move(node)) : Id{b.add(std::move(node))};
-  });
-}
+Module hide_widths(const Module& module) { return WidthHider(module).run(); }
 
 }  // namespace weft::ir
