@@ -14,9 +14,9 @@ constexpr std::uint32_t max_batch_commands = 64;
 /// This much work outlasts a submission, so it starts at once on an idle device. Four times as much is worth queueing
 /// behind one other batch.
 constexpr std::uint64_t worthwhile_bytes = std::uint64_t{32} << 20;
-/// A device that keeps running dry is waiting for the host, which more submissions would slow. So each such start
-/// doubles the work that the next needs, up to this many times, until the host waits or pauses.
-constexpr std::uint32_t most_doublings = 4;
+/// A device that keeps running dry is waiting for the host, which more submissions would slow. So this is how many
+/// times as much work each such start needs, since the host last waited or paused. The last holds from then on.
+constexpr std::array<std::uint64_t, 7> worthwhile_factors{1, 1, 1, 2, 4, 8, 16};
 
 // How far the host may run ahead.
 constexpr Ticket max_batches_in_flight = 64;
@@ -88,9 +88,10 @@ Ticket Queue::enqueue(std::span<const Touch> touches, std::uint64_t bytes, Funct
         backend_.is_immediate() || eager_ || open_commands_ >= max_batch_commands || open_bytes_ >= max_batch_bytes;
     const Ticket most_running = open_bytes_ >= 4 * worthwhile_bytes ? 1 : 0;
     if (is_full) return submit();
-    if (open_bytes_ < worthwhile_bytes << doublings_ || open_ - 1 - backend_.completed() > most_running) return;
+    if (open_bytes_ < worthwhile_bytes * worthwhile_factors[early_starts_]) return;
+    if (open_ - 1 - backend_.completed() > most_running) return;
     submit();
-    doublings_ = std::min(doublings_ + 1, most_doublings);
+    early_starts_ = std::min(early_starts_ + 1, worthwhile_factors.size() - 1);
   });
   if (open_commands_ == 0) return ticket;
   if (!starter_.joinable()) starter_ = std::thread(&Queue::start_idle_batches, this);
@@ -140,7 +141,7 @@ void Queue::start_idle_batches() {
     }
     const Ticket latest = open_commands_ != 0 ? open_ : open_ - 1;
     idle_periods = latest == std::exchange(last_seen, latest) ? idle_periods + 1 : 0;
-    if (idle_periods > 0 && open_commands_ == 0) doublings_ = 0;
+    if (idle_periods > 0 && open_commands_ == 0) early_starts_ = 0;
     if (idle_periods < starter_idle_periods) {
       wake_starter_.wait_for(lock, starter_period);
     } else {
@@ -207,7 +208,7 @@ void Queue::wait(Ticket ticket) {
   }
   const std::scoped_lock lock(mutex_);
   known_done_ = std::max(known_done_, ticket);
-  doublings_ = 0;
+  early_starts_ = 0;
   release_kept(known_done_);
 }
 

@@ -77,7 +77,7 @@ class Queue {
   Ticket known_done_ = 0;
   std::uint32_t open_commands_ = 0;
   std::uint64_t open_bytes_ = 0;
-  std::uint32_t doublings_ = 0;  // Of the work that is worth starting at once.
+  std::size_t early_starts_ = 0;
 
   std::deque<std::pair<Ticket, Lease>> kept_;
   std::uint64_t kept_bytes_ = 0;

@@ -111,6 +111,10 @@ std::size_t rows_of_totals(const PassTuning& tuning, std::size_t capacity) {
   return tuning.in_bands ? (most_spans(tuning, capacity) + band_spans - 1) / band_spans : 1;
 }
 
+Grid Pass::split_grid() const {
+  return grid(std::min<std::size_t>(most_tiles(tuning, move.from.keys.capacity()), tuning.max_groups));
+}
+
 Spans::Spans(const PassTuning& tuning, Place keys)
     : radix_(tuning.radix()),
       tile_(tuning.tile.size()),
@@ -158,9 +162,9 @@ void count_digits(const Pass& pass) {
   const std::vector<Argument> arguments{
       keys, pass.step, pass.is_on, pass.tables.totals, pass.tables.spans, pass.tables.tiles};
   const std::uint32_t width = std::gcd(algorithms::row_width({keys}), tuning.tile.rows);
-  const auto spans = static_cast<std::uint32_t>(most_spans(tuning, keys.capacity()));
-  pass.order.launch("sort: count", {tuning.key(), tuning.counter_copies, width}, grid_of(spans, tuning.tile.threads),
-                    arguments, [&](BitsOf bits_of) { trace_count(pass, width, bits_of); });
+  const Grid grid = pass.grid(most_spans(tuning, keys.capacity()));
+  pass.order.launch("sort: count", {tuning.key(), tuning.counter_copies, width}, grid, arguments,
+                    [&](BitsOf bits_of) { trace_count(pass, width, bits_of); });
   if (tuning.in_bands) return;
   pass.order.launch("sort: sum counts", {tuning.key()}, grid_of(tuning.radix(), summing_threads), arguments,
                     [&](BitsOf /*bits_of*/) { trace_sums(pass); });

@@ -25,9 +25,14 @@ struct Pass {
   Slice<std::uint32_t> is_on;  ///< One word.
   Tables tables;
 
-  Grid split_grid() const {
-    return grid_over(move.from.keys, tuning.tile.threads, tuning.tile.size(), tuning.max_groups);
+  /// A long pass that is off gets no groups, since thousands of idle ones would cost as much as a short pass.
+  Grid grid(std::size_t groups) const {
+    const auto count = static_cast<std::uint32_t>(groups);
+    if (tuning.in_bands) return grid_of(count, tuning.tile.threads);
+    return {.threads = {{tuning.tile.threads, 1, 1}, 1},
+            .covering = {move.from.keys.uncounted().first(count).first(is_on.untyped()), 1}};
   }
+  Grid split_grid() const;
   std::vector<Argument> split_arguments() const {
     return move.arguments({step, is_on, tables.totals, tables.spans, tables.tiles});
   }
@@ -52,7 +57,7 @@ class Spans {
   const Val<Step>& step() const { return step_; }
   Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
   /// In a pass that is on, it is 0, but no compiler can tell.
-  Count hidden_zero() const { return is_on_ - 1; }
+  Count hidden_zero() const { return is_on_ + 1; }
   Count digit(Value bits) const {
     const Count shift = step_.shift;
     return Count(trace::convert(shifted(bits, shift), Type::u32)) % radix_;

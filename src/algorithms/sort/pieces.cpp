@@ -39,7 +39,7 @@ void trace_cuts(const Order& order, BitsOf bits_of) {
   cuts.unchecked(number) = make<Cut>({.begin = first, .end = last + 1});
   if_(last - first >= longest, [&] {
     atomic_store(switches.unchecked(+Plan::hybrid), 0);
-    atomic_store(switches.unchecked(+Plan::plain), 1);
+    atomic_store(switches.unchecked(+Plan::plain), Plan::on);
   });
 }
 

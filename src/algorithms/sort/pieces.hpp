@@ -61,7 +61,7 @@ class PieceJob {
 
   /// Visits this group's pieces that are not empty.
   void for_each_piece(Place keys, BitsOf bits_of, FunctionRef<void(const Piece&)> visit) const;
-  void give_up() const { atomic_store(plain_is_on_.unchecked(0), 1); }
+  void give_up() const { atomic_store(plain_is_on_.unchecked(0), Plan::on); }
 
  private:
   PieceTuning tuning_;

@@ -126,8 +126,8 @@ void trace_plan(const Order& order, bool is_hybrid, BitsOf bits_of) {
   return_if(t.thread_id() != 0);
   write_steps(all_steps, differing, 0, digit_bits, fewest_passes);
   if (is_hybrid) write_steps(top_steps, differing, unsorted, digit_bits, 0);
-  switches.unchecked(+Plan::hybrid) = cast<std::uint32_t>(unsorted != 0);
-  switches.unchecked(+Plan::plain) = cast<std::uint32_t>(unsorted == 0);
+  switches.unchecked(+Plan::hybrid) = weft::select(unsorted != 0, Plan::on, 0U);
+  switches.unchecked(+Plan::plain) = weft::select(unsorted == 0, Plan::on, 0U);
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ struct Plan {
   /// The two ways to sort. The plan switches one on. A hybrid that fails switches the plain sort on after all.
   enum Way : std::uint8_t { hybrid, plain, ways };
 
+  /// A switch is this or 0. As a count, it then stands for all of a slice or none.
+  static constexpr std::uint32_t on = ~0U;
+
   Slice<Step> all_steps;  ///< Of the plain sort, over every digit.
   Slice<Step> top_steps;  ///< Of the hybrid; empty if there is none.
   Slice<std::uint32_t> switches;

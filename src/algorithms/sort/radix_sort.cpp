@@ -140,7 +140,8 @@ Plan radix_sort(const Order& order, const Move& move, const Tuning& tuning) {
 }
 
 std::size_t radix_scratch_bytes(const Shape& shape, const Tuning& tuning) {
-  std::size_t bytes = 0;
+  // Two launches of a long pass get their sizes in device memory.
+  std::size_t bytes = tuning.pass.in_bands ? 0 : 2 * most_passes(tuning.pass) * runtime::block_alignment;
   const Scratch parts(shape, tuning, [&](Type type, std::size_t size) {
     bytes += (type.size() * size) + runtime::block_alignment;
     return AnySlice();

@@ -87,7 +87,7 @@ RibbonTuning block_tuning(const Pass& pass) {
   if (has_custom_filter(pass)) return {{128, 4, 4, block_taps(pass) > 25 ? 1U : 4U, 1}, 60, 8};
   const std::uint32_t margin = ribbon_margin(pass).rows();
   const bool is_narrow = pass.stages.size() > 1 && pass.shape().channels == 1;
-  if (is_narrow) return {{32, 4, 4, 8, 1}, margin <= 4 ? 12U : 24U, 8};
+  if (is_narrow) return {{32, 4, 4, 8, 1}, margin <= 4 ? 12U : 40U, 8};
   return {{128, 4, 4, 4, 1}, margin <= 4 ? 12U : 56U, 8};
 }
 
