@@ -142,7 +142,8 @@ TEST_P(KeyedRuns, Decodes) {
 
 TEST_P(KeyedRuns, ScansWideElements) {
   using Wide = Vec<std::uint64_t, 3>;
-  const auto keys = keys_in_runs<uint32_t>(20'001);
+  // On a GPU, enough that many tiles wait for one another at once.
+  const auto keys = keys_in_runs<uint32_t>(device.info().kind < DeviceKind::host ? 4'000'001 : 20'001);
   auto sums = random_bits<Wide>(keys.size());
   const Output<Wide> output(device, keys.size());
   inclusive_scan_by_key(Buffer(device, keys), Buffer(device, sums), output.slice(),
