@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "algorithms/binning.hpp"
+#include "algorithms/clear.hpp"
 #include "algorithms/tuning.hpp"
 #include "api/kernel_cache.hpp"
 #include "runtime/transfer.hpp"
@@ -107,7 +108,7 @@ void detail::histogram(const AnyView& samples, const AnySlice& bins, const AnySc
   const AnyKernel& kernel = cached_kernel(KernelKind::group, "histogram",
                                           {input.key(), binning.key(), tuning.tile.key(), tuning.slots, tuning.copies},
                                           [&] { trace_histogram(input, binning, tuning); });
-  fill(bins.as<std::uint32_t>(), 0);
+  clear(bins.as<std::uint32_t>().untyped());
   kernel.launch(input.grid(tuning.tile.threads, tuning.tile.items(), 0, tuning.max_groups), arguments);
 }
 

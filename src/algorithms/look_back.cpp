@@ -2,7 +2,7 @@
 // ordering: when all the cells of a state show one status, they hold one value.
 #include "algorithms/look_back.hpp"
 
-#include "api/kernel_cache.hpp"
+#include "algorithms/clear.hpp"
 
 namespace weft::algorithms {
 namespace {
@@ -23,13 +23,9 @@ Count count_up(Place cell) {
 }  // namespace
 
 AnySlice allocate_tile_states(const Device& device, Type total, std::uint32_t tiles, const LookBackTuning& tuning) {
-  const Type type = cell_type(tuning);
-  AnySlice states =
-      AnyBuffer::uninitialized(device, type, header_cells + (std::size_t{tiles} * cells_in_state(total, tuning)));
-  // Unlike a device's own fill, a kernel can run beside the one before it.
-  cached_kernel(KernelKind::item, "clear", {type.hash()}, [&] {
-    trace::parameter(ParameterKind::item, type, true).store(trace::zero(type));
-  }).launch({}, {states});
+  AnySlice states = AnyBuffer::uninitialized(device, cell_type(tuning),
+                                             header_cells + (std::size_t{tiles} * cells_in_state(total, tuning)));
+  clear(states);
   return states;
 }
 

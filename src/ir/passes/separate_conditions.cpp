@@ -2,7 +2,7 @@
 // scalar unit, whose form of it always gives false for `a | b`. The driver moves negations freely, so no such operation
 // is left with the same operands as another.
 //
-// Hiding them can cost a tenth of a kernel's speed, so one where no two share an operand is left alone. In any other,
+// Hiding them can cost 15% of a kernel's speed, so one where no two share an operand is left alone. In any other,
 // all are hidden: it is not known to be enough to hide those that share one.
 #include <algorithm>
 #include <set>
