@@ -5,6 +5,8 @@
 // their counts to those of a band of spans, and each tile can sum the rest for itself.
 #pragma once
 
+#include <utility>
+
 #include "algorithms/sort/plan.hpp"
 #include "algorithms/sort/tuning.hpp"
 
@@ -55,7 +57,11 @@ class Spans {
   Spans(const PassTuning& tuning, Place keys);
 
   const Val<Step>& step() const { return step_; }
-  Val<bool> does(Action action) const { return (is_on_ != 0) & (step_.action == action); }
+  /// Not for `skip`.
+  Val<bool> does(Action action) const {
+    const Val<Action> planned = step_.action;
+    return (cast<std::uint32_t>(bitcast<std::uint8_t>(planned)) & is_on_) == std::to_underlying(action);
+  }
   /// In a pass that is on, it is 0, but no compiler can tell.
   Count hidden_zero() const { return is_on_ + 1; }
   Count digit(Value bits) const {
