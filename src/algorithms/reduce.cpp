@@ -23,18 +23,19 @@ Value total_in_any_order(const Fold& fold, const TileShape& shape) {
   return scan_across_subgroups(monoid.subgroup_reduce(own.load()), monoid).total;
 }
 
-/// Each group takes one stretch of tiles.
+/// Each group takes one stretch of tiles, and each of its subgroups one stretch of that, so they meet only at the end.
 Value total_in_order(const Fold& fold, const TileShape& shape) {
   const Thread t;
   const Count tiles = shape.tiles_in(fold.length);
   const Count each = (tiles + t.groups() - 1) / t.groups();
-  const Place total = trace::variable(fold.monoid.identity());
-  for_(t.group_id() * each, min((t.group_id() + 1) * each, tiles), [&](const Count& number) {
-    const Value own = fold.subgroup_total(Tile(shape, number, fold.length));
-    total.store(fold.monoid(total.load(), scan_across_subgroups(own, fold.monoid).total));
-    barrier();
+  const Count first = min(t.group_id() * each, tiles);
+  const Count taken = min(each, tiles - first);
+  const Place own = trace::variable(fold.monoid.identity());
+  for_(t.subgroup_id() * taken, (t.subgroup_id() + 1) * taken, [&](const Count& part) {
+    const Tile tile(shape, first + (part / t.subgroups()), fold.length);
+    own.store(fold.monoid(own.load(), fold.subgroup_total(tile.at_part(part % t.subgroups()))));
   });
-  return total.load();
+  return scan_across_subgroups(own.load(), fold.monoid).total;
 }
 
 Value group_total(const Fold& fold, const TileShape& shape) {

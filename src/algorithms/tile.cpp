@@ -34,6 +34,12 @@ Tile Tile::known_full(bool full) const {
   return tile;
 }
 
+Tile Tile::at_part(const Count& part) const {
+  Tile tile = *this;
+  tile.part_.emplace(part);
+  return tile;
+}
+
 void Tile::for_each_round(FunctionRef<void(const Tile&)> visit) const {
   if (shape_.rounds == 1) {
     visit(*this);
@@ -59,7 +65,8 @@ void Tile::visit_rows(const Count& first, std::uint32_t rows,
                       FunctionRef<void(std::size_t, std::span<const Value>)> visit) const {
   const Thread t;
   const Count row_items = t.subgroup_threads() * shape_.width;
-  const Count own = (((t.subgroup_id() * shape_.rows) + first) * row_items) + (t.subgroup_thread_id() * shape_.width);
+  const Count part = part_.value_or(t.subgroup_id());
+  const Count own = (((part * shape_.rows) + first) * row_items) + (t.subgroup_thread_id() * shape_.width);
   const auto offset = [&](std::uint32_t i) { return own + (row_items * (i / shape_.width)) + (i % shape_.width); };
   const std::uint32_t count = rows * shape_.width;
   if_(full_ ? Val<bool>(*full_) : is_full(), [&] {

@@ -43,6 +43,8 @@ class Tile {
   Val<bool> is_full() const { return remaining_ >= shape_.items(); }
   /// The same tile, for use in a branch on `is_full`, with no code for the other case.
   Tile known_full(bool full) const;
+  /// The same tile, in which this subgroup takes the rows that are otherwise those of subgroup `part`.
+  Tile at_part(const Count& part) const;
 
   /// Calls `visit` with each round that has any items, as a tile. Only a tile of one round can be loaded or stored.
   void for_each_round(FunctionRef<void(const Tile&)> visit) const;
@@ -69,6 +71,7 @@ class Tile {
   TileShape shape_;
   Count start_;
   Count remaining_;
+  std::optional<Count> part_;
   std::optional<bool> full_;
 };
 

@@ -66,16 +66,19 @@ ReduceTuning tune_reduce(const Source& input, bool commutative) {
   if (device.kind == DeviceKind::host) {
     return {.tile = cpu_shape(device, commutative ? 2 : 1), .max_groups = device.compute_units * 64};
   }
-  const std::uint32_t width = row_width(input.streams());
+  const std::vector<AnySlice> streams = input.streams();
+  const std::uint32_t width = row_width(streams);
+  Type widest = input.type();
+  for (const AnySlice& stream : streams) widest = std::ranges::max(widest, stream.type(), {}, &Type::size);
   // Many groups even out a long job. But each costs time, even if a count on the device leaves it nothing to do. A
   // shorter job's groups must all fit the device at once, or the last few would run alone.
   const std::size_t long_bytes = commutative ? 1U << 26 : 1U << 29;
-  const bool is_long = input.capacity() * input.type().size() > long_bytes;
-  const std::uint32_t groups_a_unit = input.counted() != nullptr ? 4 : (is_long ? 32 : (commutative ? 8 : 4));
+  const bool is_long = input.capacity() * widest.size() > long_bytes;
+  const std::uint32_t groups_a_unit = input.counted() != nullptr ? 4 : (is_long ? 32 : 8);
   const std::uint32_t max_groups = device.compute_units != 0 ? device.compute_units * groups_a_unit : 1024;
-  if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, input.type()), max_groups};
-  const std::uint32_t words = input.type().size() > 8 ? 24 : 16;
-  return {shape_for(device, 256, words * std::max(width / 4, 1U), width, input.type()), max_groups};
+  if (device.kind == DeviceKind::software) return {shape_for(device, 256, 8, width, widest), max_groups};
+  const std::uint32_t words = widest.size() > 8 ? 24 : 16;
+  return {shape_for(device, 256, words * std::max(width / 4, 1U), width, widest), max_groups};
 }
 
 ScanTuning tune_scan(const Source& input, const AnySlice& output, bool commutative) {
