@@ -50,11 +50,12 @@ void check_destinations(const std::vector<Chain>& chains, const std::vector<Imag
 }
 
 /// Has the graph read a copy of each source that a destination overlaps.
-std::vector<NodePointer> out_of_place(const std::vector<NodePointer>& roots, const std::vector<Image>& destinations) {
+std::vector<NodePointer> out_of_place(const std::vector<NodePointer>& roots, std::span<const Node* const> nodes,
+                                      const std::vector<Image>& destinations) {
   const auto is_overwritten = [&](const Node* node) {
     return std::ranges::any_of(destinations, [&](const Image& image) { return overlap(node->image, image); });
   };
-  if (std::ranges::none_of(in_order(roots), is_overwritten)) return roots;
+  if (std::ranges::none_of(nodes, is_overwritten)) return roots;
   return rebuild(roots, [&](const Node& node, Node& copy) {
     const Image& image = node.image;
     if (is_overwritten(&node))
@@ -62,12 +63,12 @@ std::vector<NodePointer> out_of_place(const std::vector<NodePointer>& roots, con
   });
 }
 
-bool is_resident(const std::vector<NodePointer>& roots, const std::vector<Image>& destinations) {
-  const Device& device = roots[0]->device;
+bool is_resident(std::span<const Node* const> nodes, const std::vector<Image>& destinations) {
+  const Device& device = nodes[0]->device;
   const auto is_streamed = [&](const Node* node) {
     return node->kind == Node::source && (node->reader || node->image.device() != device);
   };
-  return std::ranges::none_of(in_order(roots), is_streamed) &&
+  return std::ranges::none_of(nodes, is_streamed) &&
          std::ranges::all_of(destinations, [&](const Image& image) { return image.device() == device; });
 }
 
@@ -135,9 +136,10 @@ void eval(const std::vector<Chain>& chains, const std::vector<Image>& destinatio
   if (chains.empty()) return;
   std::vector<NodePointer> roots;
   for (const Chain& chain : chains) roots.push_back(chain.node());
-  roots = out_of_place(roots, destinations);
+  const std::vector<const Node*> nodes = in_order(roots);
+  roots = out_of_place(roots, nodes, destinations);
 
-  if (is_resident(roots, destinations)) {
+  if (is_resident(nodes, destinations)) {
     const std::vector<Pass> passes = plan_passes(roots);
     if (has_room(roots[0]->device, scratch_of(passes))) {
       run_passes(passes, destinations);

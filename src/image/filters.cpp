@@ -49,12 +49,21 @@ std::vector<double> gaussian_weights(double sigma) {
   if (std::isnan(sigma) || sigma < 0 || sigma > max_sigma) {
     throw InvalidArgument(fmt::format("sigma must be from 0 to {}, not {}", max_sigma, sigma));
   }
-  const auto radius = static_cast<int>(std::floor((4 * sigma) + 0.5));
-  std::vector<double> weights;
-  for (int x = -radius; x <= radius; ++x) weights.push_back(x == 0 ? 1 : std::exp(-0.5 * x * x / (sigma * sigma)));
+  const auto radius = static_cast<std::size_t>(std::floor((4 * sigma) + 0.5));
+  std::vector<double> weights((2 * radius) + 1, 1);
+  for (std::size_t x = 1; x <= radius; ++x)
+    weights[radius - x] = weights[radius + x] = std::exp(-0.5 * static_cast<double>(x * x) / (sigma * sigma));
   const double total = total_of(weights);
   for (double& weight : weights) weight /= total;
   return weights;
+}
+
+/// A `transform` whose function never changes, and so is traced only once.
+template <class F>
+Chain combine(const Chain& x, const Chain& y, const F& function) {
+  static const auto& traced =
+      *new AnyFunction(untyped_steps::function_of_samples(function, std::index_sequence<0, 1>{}));
+  return untyped_steps::on_samples({x, y}, traced);
 }
 
 }  // namespace
@@ -159,12 +168,12 @@ Gradient gradient(const Chain& input, Operator kind, const FilterOptions& option
 }
 
 Chain magnitude(const Chain& x, const Chain& y) {
-  return transform(x, y, [](auto a, auto b) { return sqrt((a * a) + (b * b)); });
+  return combine(x, y, [](auto a, auto b) { return sqrt((a * a) + (b * b)); });
 }
 
 Chain angle(const Chain& x, const Chain& y) {
   // The sign of a zero differs between devices, and would turn 0 into pi, or pi into -pi.
-  return transform(x, y, [](auto a, auto b) {
+  return combine(x, y, [](auto a, auto b) {
     return select(b == 0, select(a < 0, std::numbers::pi_v<float>, select(isnan(a), a, 0.F)), atan2(b, a));
   });
 }

@@ -157,14 +157,14 @@ Reach Pass::margin(std::size_t first, std::uint32_t pixel_columns, std::uint32_t
 }
 
 std::vector<std::size_t> Pass::first_images() const {
-  std::set<const Node*> needed{stages[0].field()};
+  std::vector<const Node*> needed{stages[0].field()};
   for (const Node* node : nodes) {
-    if (!needed.contains(node)) continue;
-    for (const NodePointer& input : node->inputs) needed.insert(input.get());
+    if (!std::ranges::contains(needed, node)) continue;
+    for (const NodePointer& input : node->inputs) needed.push_back(input.get());
   }
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < images.size(); ++i) {
-    if (needed.contains(images[i])) places.push_back(i);
+    if (std::ranges::contains(needed, images[i])) places.push_back(i);
   }
   return places;
 }

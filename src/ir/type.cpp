@@ -13,7 +13,7 @@
 namespace weft {
 
 struct Type::Aggregate {
-  std::string name;
+  std::string name = {};  // Of a struct.
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::uint32_t parts = 0;
@@ -59,8 +59,7 @@ Type Type::array_of(Type element, std::uint32_t length, std::uint32_t stride) {
   if (stride < element.size() || stride == 0) {
     throw InvalidArgument(fmt::format("an array of {} cannot have a stride of {} bytes", element.name(), stride));
   }
-  return intern(array, {.name = length == 0 ? element.name() + "[]" : fmt::format("{}[{}]", element.name(), length),
-                        .size = std::size_t{length} * stride,
+  return intern(array, {.size = std::size_t{length} * stride,
                         .alignment = element.alignment(),
                         .parts = length,
                         .stride = stride,
@@ -104,8 +103,12 @@ std::uint32_t Type::parts() const { return aggregate_ ? aggregate_->parts : 0; }
 Type Type::part(std::uint32_t index) const { return aggregate_->fields.at(kind_ == array ? 0 : index).type; }
 std::string_view Type::field_name(std::uint32_t index) const { return aggregate_->fields.at(index).name; }
 std::size_t Type::scalars() const { return aggregate_ ? aggregate_->scalars : 1; }
-std::string Type::name() const { return aggregate_ ? aggregate_->name : std::string(scalar_traits[kind_].name); }
 std::uint64_t Type::hash() const { return aggregate_ ? aggregate_->hash : std::uint64_t{kind_}; }
+
+std::string Type::name() const {
+  if (kind_ == array) return parts() == 0 ? part(0).name() + "[]" : fmt::format("{}[{}]", part(0).name(), parts());
+  return aggregate_ ? aggregate_->name : std::string(scalar_traits[kind_].name);
+}
 
 std::size_t Type::offset(std::uint32_t index) const {
   return kind_ == array ? std::size_t{index} * aggregate_->stride : aggregate_->fields.at(index).offset;

@@ -27,6 +27,8 @@ struct Layout {
 /// The arguments of a launch, and what they refer to. Each `add` suits the part below that names it.
 class Arguments {
  public:
+  Arguments() { list_.reserve(usual_count); }
+
   void add(std::size_t number);
   void add(const AnySlice& slice);
   void add(std::vector<float> numbers);
@@ -37,6 +39,8 @@ class Arguments {
   void launch(const AnyKernel& kernel, const Grid& grid) const { kernel.launch(grid, list_); }
 
  private:
+  static constexpr std::size_t usual_count = 32;
+
   std::vector<Argument> list_;
   std::deque<std::uint32_t> words_;
   std::deque<AnySlice> slices_;

@@ -124,11 +124,13 @@ void shrink_to_fit(RibbonTuning& tuning, const Job& job, const Limits& limits) {
   }
 }
 
-/// A ribbon is one group's serial work, so a small image gets short ones, to keep the whole device busy.
+/// A ribbon is one group's serial work, so a small image gets short ones, to keep the whole device busy. Each reads its
+/// margin again, so it is shorter than that only while some units would be idle.
 void shorten_to_fill(RibbonTuning& tuning, const DeviceInfo& device, const Pass& pass) {
-  const std::size_t wanted_groups = 4 * std::size_t{device.compute_units != 0 ? device.compute_units : 32};
-  const auto rows = static_cast<std::uint32_t>(pass.shape().samples() / tuning.tile.span() / wanted_groups);
-  tuning.rows = std::min(tuning.rows, std::max(rows, ribbon_margin(pass).rows() + 1));
+  const std::size_t units = device.compute_units != 0 ? device.compute_units : 32;
+  const auto rows_a_unit = static_cast<std::uint32_t>(pass.shape().samples() / tuning.tile.span() / units);
+  const std::uint32_t least = std::min(ribbon_margin(pass).rows(), 2 * rows_a_unit) + 1;
+  tuning.rows = std::min(tuning.rows, std::max(rows_a_unit / 4, least));
 }
 
 }  // namespace
