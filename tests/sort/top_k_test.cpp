@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "sort/reference.hpp"
 
 namespace weft::test {
@@ -27,16 +29,20 @@ TEST_P(TopK, IsTheStartOfAStableSort) {
 }
 
 TEST_P(TopK, ChoosesNansLastAndFollowsACount) {
-  const std::vector keys{NAN, 1.F, -0.F, 0.F, 7.F, 9.F};
-  const Buffer given(device, keys);
-  const Buffer values(device, Indices{10, 11, 12, 13, 14, 15});
-  const auto best_keys = Buffer<float>::filled(device, 5, 5.F);
-  const auto best_values = Buffer<std::uint32_t>::zeros(device, 5);
-  top_k_by_key(given.first(Scalar(device, 4U)), values, best_keys, best_values);
-  EXPECT_TRUE(same_bytes(best_keys.to_vector(), {1.F, -0.F, 0.F, NAN, 5.F}));
-  EXPECT_EQ(best_values.to_vector(), (Indices{11, 12, 13, 10, 0}));
-  top_k(given, best_keys.first(2));
-  EXPECT_EQ(best_keys.first(2).to_vector(), (std::vector{9.F, 7.F}));
+  // Few keys are all sorted, and of many only the best blocks.
+  for (const std::size_t capacity : {6U, 9001U}) {
+    std::vector keys{NAN, 1.F, -0.F, 0.F, 7.F, 9.F};
+    keys.resize(capacity, 2.F);
+    const Buffer given(device, keys);
+    const Buffer values(device, Indices(std::from_range, std::views::iota(10U) | std::views::take(capacity)));
+    const auto best_keys = Buffer<float>::filled(device, 5, 5.F);
+    const auto best_values = Buffer<std::uint32_t>::zeros(device, 5);
+    top_k_by_key(given.first(Scalar(device, 4U)), values, best_keys, best_values);
+    EXPECT_TRUE(same_bytes(best_keys.to_vector(), {1.F, -0.F, 0.F, NAN, 5.F}));
+    EXPECT_EQ(best_values.to_vector(), (Indices{11, 12, 13, 10, 0}));
+    top_k(given, best_keys.first(2));
+    EXPECT_EQ(best_keys.first(2).to_vector(), (std::vector{9.F, 7.F}));
+  }
 }
 
 TEST_P(TopK, RefusesOutputsThatDoNotSuit) {

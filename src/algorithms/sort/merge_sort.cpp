@@ -35,8 +35,9 @@ void merge_sort(const Order& order, Move move, const MergeTuning& tuning, const 
   const Device device = move.from.keys.device();
   const bool by_searching = capacity <= tuning.searching_up_to && !is_given(offsets);
   const std::uint32_t ways = by_searching ? tuning.searching_ways : 2;
+  const GroupShape& block = by_searching ? tuning.searching_block : tuning.block;
   std::uint32_t merges = 0;
-  for (std::size_t run = tuning.block.size(); run < capacity; run *= ways) ++merges;
+  for (std::size_t run = block.size(); run < capacity; run *= ways) ++merges;
 
   // All memory comes first, so that a lack of it changes nothing.
   Columns spare;
@@ -45,7 +46,7 @@ void merge_sort(const Order& order, Move move, const MergeTuning& tuning, const 
     spare.keys = AnyBuffer::uninitialized(device, order.element(), capacity);
     if (is_given(move.to.values)) spare.values = AnyBuffer::uninitialized(device, move.to.values.type(), capacity);
     if (!is_given(move.to.keys)) move.to.keys = AnyBuffer::uninitialized(device, order.element(), capacity);
-    if (!by_searching) cuts = allocate_merge_cuts(device, tuning.block, capacity);
+    if (!by_searching) cuts = allocate_merge_cuts(device, block, capacity);
   }
   if (is_given(offsets)) {
     move.from.keys = keys_if_offsets_suit(move.from.keys, offsets, AnyBuffer::uninitialized(device, Type::u32, 1));
@@ -55,7 +56,7 @@ void merge_sort(const Order& order, Move move, const MergeTuning& tuning, const 
     if (is_given(*keys)) *keys = keys->uncounted().with_length_of(move.from.keys);
   }
 
-  MergeStep step{order, tuning.block, {move.from, merges % 2 == 0 ? move.to : spare}, tuning.is_serial, offsets};
+  MergeStep step{order, block, {move.from, merges % 2 == 0 ? move.to : spare}, tuning.is_serial, offsets};
   sort_blocks(step);
   for (std::uint32_t blocks_in_run = 1; merges != 0; --merges, blocks_in_run *= ways) {
     step.move = {step.move.to, merges % 2 == 1 ? move.to : spare};

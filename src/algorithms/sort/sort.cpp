@@ -28,7 +28,7 @@ std::size_t most_scratch_bytes(const DeviceInfo& device, const Shape& shape) {
     for (const auto& [whole_keys, is_counted] : {std::pair{false, false}, {false, true}, {true, false}, {true, true}}) {
       const Tuning tuning =
           tune(device, {shape.capacity, shape.element, shape.value, compared, whole_keys, is_counted});
-      if (shape.capacity <= tuning.merge.block.size()) continue;
+      if (shape.capacity <= tuning.merge.searching_block.size()) continue;
       const std::size_t merging = (copies * shape.capacity) + merge_cuts_bytes(tuning.merge.block, shape.capacity) +
                                   (5 * runtime::block_alignment);
       most = std::max({most, merging, shape.capacity < tuning.radix_from ? 0 : radix_scratch_bytes(shape, tuning)});

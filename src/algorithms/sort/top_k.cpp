@@ -65,36 +65,47 @@ void trace_winners(const Move& move) {
   }
 }
 
+/// The indices of all the keys, from the best on.
+AnySlice rank_all(const Order& order, const AnySlice& keys) {
+  const Move move{{keys}, {.values = AnyBuffer::uninitialized(keys.device(), Type::u32, keys.capacity())}};
+  sort(order, move, tune(order, move));
+  return move.to.values;
+}
+
+/// The same for only the keys of the best `k` blocks.
+AnySlice rank_best_blocks(const Order& order, const AnySlice& keys, std::uint32_t block_size, std::size_t k) {
+  const Device device = keys.device();
+  const auto allocate = [&](Type type, std::size_t size) { return AnyBuffer::uninitialized(device, type, size); };
+  const AnySlice bests = allocate(order.bits(), (keys.capacity() + block_size - 1) / block_size);
+  order.launch("top_k: best of blocks", {}, grid_over(bests, threads, threads / device.info().subgroup_size),
+               {keys, bests, block_size}, [&](BitsOf bits_of) { trace_best_of_blocks(order, bits_of); });
+
+  // The chosen blocks go back into their first order, so that ties go to the lowest index.
+  const AnySlice ranked = allocate(Type::u32, bests.capacity());
+  weft::argsort(bests, ranked);
+  const AnySlice chosen = ranked.first(k);
+  weft::sort(chosen);
+
+  const AnySlice bits = allocate(order.bits(), k * block_size);
+  AnySlice indices = allocate(Type::u32, bits.capacity());
+  order.launch("top_k: candidates", {}, grid_over(bits, threads, threads), {keys, chosen, block_size, bits, indices},
+               [&](BitsOf bits_of) { trace_candidates(order, bits_of); });
+  weft::sort_by_key(bits, indices);
+  return indices;
+}
+
 }  // namespace
 
 void sort_first(const Order& order, const Move& move, std::size_t k) {
   if (k == 0) return;
   const AnySlice& keys = move.from.keys;
-  const Device device = keys.device();
-  const auto allocate = [&](Type type, std::size_t size) { return AnyBuffer::uninitialized(device, type, size); };
-
   // This size makes the two sorts about equal. As a power of two, it lets no index pass 2^32.
-  const std::uint32_t lanes = device.info().subgroup_size;
   const auto balanced =
       static_cast<std::uint32_t>(std::sqrt(static_cast<double>(keys.capacity()) / static_cast<double>(k)));
-  const std::uint32_t block_size = std::max(std::bit_ceil(balanced), lanes * loads_at_once);
-  const AnySlice bests = allocate(order.bits(), (keys.capacity() + block_size - 1) / block_size);
-  order.launch("top_k: best of blocks", {}, grid_over(bests, threads, threads / lanes), {keys, bests, block_size},
-               [&](BitsOf bits_of) { trace_best_of_blocks(order, bits_of); });
-
-  // The chosen blocks go back into their first order, so that ties go to the lowest index.
-  const AnySlice ranked = allocate(Type::u32, bests.capacity());
-  weft::argsort(bests, ranked);
-  const AnySlice chosen = ranked.first(std::min(k, ranked.capacity()));
-  weft::sort(chosen);
-
-  const AnySlice bits = allocate(order.bits(), std::min(chosen.capacity() * block_size, keys.capacity()));
-  const AnySlice indices = allocate(Type::u32, bits.capacity());
-  order.launch("top_k: candidates", {}, grid_over(bits, threads, threads), {keys, chosen, block_size, bits, indices},
-               [&](BitsOf bits_of) { trace_candidates(order, bits_of); });
-  weft::sort_by_key(bits, indices);
-
-  const AnySlice winners = indices.first(k);
+  const std::uint32_t block_size =
+      std::max(std::bit_ceil(balanced), keys.device().info().subgroup_size * loads_at_once);
+  const bool needs_all = k * block_size >= keys.capacity();
+  const AnySlice winners = (needs_all ? rank_all(order, keys) : rank_best_blocks(order, keys, block_size, k)).first(k);
   order.launch("top_k: winners", {move.key()}, grid_over(winners, threads, threads), move.arguments({winners}),
                [&](BitsOf /*bits_of*/) { trace_winners(move); });
 }

@@ -25,9 +25,13 @@ MergeTuning tune_merge(const DeviceInfo& device, const Load& load) {
   const std::uint32_t fitting = device.limits.shared_bytes / (4 * entry_words(load.compared));
   const std::uint32_t threads =
       std::min({is_gpu(device) ? 512U : 64U, device.limits.threads, std::bit_floor(fitting / 3)});
-  return {.block = {threads, odd(std::min(fitting / threads, is_gpu(device) ? 9U : 5U))},
-          .is_serial = device.kind == DeviceKind::host,
-          .searching_up_to = is_gpu(device) ? 1U << 18 : 0};
+  MergeTuning merge{.block = {threads, odd(std::min(fitting / threads, is_gpu(device) ? 9U : 5U))},
+                    .is_serial = device.kind == DeviceKind::host,
+                    .searching_up_to = is_gpu(device) ? 1U << 18 : 0};
+  // A few long blocks would leave most of the device idle for longer than another merge takes.
+  if (is_nvidia(device) && load.capacity <= 1 << 16 && !load.is_counted)
+    merge.searching_block = {std::min(threads, 256U), std::min(merge.block.rows, 5U)};
+  return merge;
 }
 
 PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
@@ -56,6 +60,8 @@ PassTuning tune_pass(const DeviceInfo& device, const Load& load) {
     pass.watches_ties = load.bare_floats && load.value == Type::none && !pass.guarded;
     pass.counts_first = pass.in_bands || pass.watches_ties || load.is_keys_alone() || load.element.size() > 4;
     rows = pass.in_bands ? 16 : 32;
+    // No more than fit the device at once, since a count may leave most of them idle.
+    if (pass.in_bands && load.is_counted) pass.max_groups = 4 * std::max(device.compute_units, 16U);
   }
   const bool keeps_sources = !load.is_keys_alone() && !pass.watches_ties;
   const std::uint32_t item_bytes = (4 * staged_words(load.element, load.value)) + (keeps_sources ? 2 : 0);

@@ -61,10 +61,11 @@ struct PieceTuning {
 constexpr std::uint32_t longest_serial_digit = 13;
 
 struct MergeTuning {
-  GroupShape block;                  ///< One block is sorted in one launch.
-  bool is_serial = false;            ///< One thread merges a block.
-  std::size_t searching_up_to = 0;   ///< The capacity up to which runs are merged by searching,
-  std::uint32_t searching_ways = 4;  ///< and how many at a time.
+  GroupShape block;                    ///< One block is sorted in one launch.
+  bool is_serial = false;              ///< One thread merges a block.
+  std::size_t searching_up_to = 0;     ///< The capacity up to which runs are merged by searching,
+  std::uint32_t searching_ways = 4;    ///< how many at a time,
+  GroupShape searching_block = block;  ///< and the block that they start as, which is no longer than the other.
 };
 
 struct Tuning {
