@@ -86,20 +86,51 @@ void sort_piece(const std::array<Column, 2>& columns, const Piece& piece, std::u
   });
 }
 
-void trace_whole(const Move& move, std::uint32_t longest, BitsOf bits_of) {
+/// One subgroup finds the least and the greatest bits. If the keys are in order already, it moves them as they are, and
+/// gives the least twice.
+void trace_bounds(const Order& order, const Move& move, BitsOf bits_of) {
   const std::array<Column, 2> columns = move.declare();
+  const Place bounds = trace::parameter(ParameterKind::global, order.bits(), true);
+  const Thread t;
   const Count size(columns[0].from.length());
+  const auto for_each_from = [&](std::uint32_t begin, FunctionRef<void(const Count&)> visit) {
+    for_(begin, size, t.threads(),
+         [&](const Count& first) { if_(first + t.thread_id() < size, [&] { visit(first + t.thread_id()); }); });
+  };
   return_if(size == 0);
+
   const Place least = trace::variable(bits_of(columns[0].read(0)));
   const Place most = trace::variable(least.load());
-  for_(1, size, [&](const Count& i) {
+  Var<bool> falls = false;
+  for_each_from(1, [&](const Count& i) {
     const Value bits = bits_of(columns[0].read(i));
     least.store(trace::compute(Op::min, least.load(), bits));
     most.store(trace::compute(Op::max, most.load(), bits));
+    falls |= is_less(bits, bits_of(columns[0].read(i - 1)));
   });
-  if_(is_less(least.load(), most.load()), [&] {
-    sort_piece(columns, {0, size, least.load(), trace::compute(Op::sub, most.load(), least.load())}, longest, bits_of);
-  }).else_([&] { move_serially(columns, 0, size, [](const Count& i, Value /*key*/) { return i; }); });
+  const Val<bool> is_sorted = !subgroup_any(falls);
+  const Value lowest = trace::subgroup_collective(Collective::reduce, Op::min, least.load());
+  const Value highest = trace::subgroup_collective(Collective::reduce, Op::max, most.load());
+  if_(t.thread_id() == 0, [&] {
+    store(bounds, 0, lowest);
+    store(bounds, 1, algorithms::select(is_sorted, lowest, highest));
+  });
+  barrier();
+  return_if(!is_sorted);
+  for (const Column& column : columns) {
+    if (column.is_wanted()) for_each_from(0, [&](const Count& i) { store(column.to, i, column.read(i)); });
+  }
+}
+
+void trace_whole(const Order& order, const Move& move, std::uint32_t longest, BitsOf bits_of) {
+  const std::array<Column, 2> columns = move.declare();
+  const Place bounds = trace::parameter(ParameterKind::global, order.bits());
+  const Count size(columns[0].from.length());
+  return_if(size == 0);
+  const Value least = load(bounds, 0);
+  const Value most = load(bounds, 1);
+  return_if(!is_less(least, most));
+  sort_piece(columns, {0, size, least, trace::compute(Op::sub, most, least)}, longest, bits_of);
 }
 
 }  // namespace
@@ -116,8 +147,12 @@ void sort_pieces_serially(const Pieces& pieces) {
 void sort_as_one_piece(const Order& order, Move move, const PieceTuning& tuning) {
   const AnySlice& keys = move.from.keys;
   if (!is_given(move.to.keys)) move.to.keys = AnyBuffer::uninitialized(keys.device(), keys.type(), keys.capacity());
-  order.launch("sort: one piece", {tuning.shape.key(), move.key()}, grid_of(1, 1), move.arguments({}),
-               [&](BitsOf bits_of) { trace_whole(move, tuning.shape.size(), bits_of); });
+  const AnySlice bounds = AnyBuffer::uninitialized(keys.device(), order.bits(), 2);
+  const std::vector<Argument> arguments = move.arguments({bounds});
+  order.launch("sort: bounds", {move.key()}, grid_of(1, keys.device().info().subgroup_size), arguments,
+               [&](BitsOf bits_of) { trace_bounds(order, move, bits_of); });
+  order.launch("sort: one piece", {tuning.shape.key(), move.key()}, grid_of(1, 1), arguments,
+               [&](BitsOf bits_of) { trace_whole(order, move, tuning.shape.size(), bits_of); });
 }
 
 }  // namespace weft::sorting
